@@ -1,0 +1,1 @@
+"""Graphs, matrices and attributes of other libraries, as node lists and arrays."""

@@ -1,0 +1,1 @@
+"""Products, eigenvectors and similarity. The only importer of GraphBLAS."""

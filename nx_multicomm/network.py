@@ -1,0 +1,109 @@
+"""The arrays that methods take (`Network`) and give back (`Fit`). No node names here."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """One kind of link.
+
+    `adjacency` is n x n CSR with sorted indices and positive float64 weights, symmetric unless
+    `directed`. A self-loop of weight w is stored once, as w. It is shared: never write to it.
+    """
+
+    name: Hashable
+    adjacency: sp.csr_array
+    directed: bool
+    present: Array
+    weight: float = 1.0
+
+    def undirected(self) -> sp.csr_array:
+        """The symmetric adjacency whose row sums are NetworkX's degrees (self-loops twice)."""
+        if self.directed:
+            return (self.adjacency + self.adjacency.T).tocsr()
+        loops = self.adjacency.diagonal()
+        return self.adjacency + sp.diags_array(loops) if loops.any() else self.adjacency
+
+    def has_data(self) -> Array:
+        linked = np.diff(self.adjacency.indptr) > 0
+        if self.directed:
+            linked[self.adjacency.indices] = True
+        return linked
+
+    def take(self, order: Array) -> Layer:
+        adjacency = self.adjacency[order][:, order]
+        adjacency.sort_indices()
+        return replace(self, adjacency=adjacency, present=self.present[order])
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One block of node attributes, n x d in float64, with rows of zeros for absent nodes.
+
+    A "cosine" view is CSR (counts, or one column per category). A "distance" view is a dense
+    array whose columns are standardised.
+    """
+
+    name: Hashable
+    features: Any
+    metric: Literal["cosine", "distance"]
+    present: Array
+    weight: float = 1.0
+
+    def has_data(self) -> Array:
+        if self.metric == "cosine":
+            return np.diff(self.features.indptr) > 0
+        return self.present
+
+    def take(self, order: Array) -> View:
+        return replace(self, features=self.features[order], present=self.present[order])
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Layers and views over the nodes 0..n-1. `weighted` says that the user gave their weights."""
+
+    n: int
+    layers: tuple[Layer, ...]
+    views: tuple[View, ...] = ()
+    weighted: bool = False
+
+    @property
+    def sources(self) -> tuple[Layer | View, ...]:
+        return (*self.layers, *self.views)
+
+    def has_data(self) -> Array:
+        found = np.zeros(self.n, dtype=bool)
+        for source in self.sources:
+            found |= source.has_data()
+        return found
+
+    def take(self, order: Array) -> Network:
+        """The network on the nodes `order`, renumbered in that order."""
+        layers = tuple(layer.take(order) for layer in self.layers)
+        views = tuple(view.take(order) for view in self.views)
+        return Network(len(order), layers, views, self.weighted)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A method's answer.
+
+    `labels` are non-negative integers, with gaps allowed. `membership`, from methods that have
+    one, is non-negative and n x c, dense or CSR, with column j for label j. `weights`, from
+    methods that learn them, maps the names of layers and views to weights.
+    """
+
+    labels: Array
+    membership: Any = None
+    weights: dict[Hashable, float] | None = None

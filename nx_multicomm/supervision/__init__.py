@@ -1,0 +1,1 @@
+"""Answers, the choice of questions, and the ask-and-refit loop."""
