@@ -1,0 +1,98 @@
+"""Products of tall dense arrays that give the same bits on any thread count.
+
+BLAS rounds differently on different thread counts. So it is held to one thread, and the rows
+are cut into blocks of a fixed size that run on our own threads.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+import scipy.linalg  # noqa: F401  (SciPy has a BLAS of its own, to be loaded before it is limited)
+from threadpoolctl import ThreadpoolController
+
+from ..jit import map_on_threads
+from ..network import Array
+
+R = TypeVar("R")
+
+BLOCK_ENTRIES = 1 << 18
+# Vectorised passes are so quick that threads pay only from this many entries.
+THREAD_ENTRIES = 1 << 20
+
+
+class _SharedLimit:
+    """The BLAS thread count is global: the first caller lowers it and the last restores it."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.limiter: Any = None
+
+    def renew_lock(self) -> None:
+        self.lock = threading.Lock()
+
+
+_limit = _SharedLimit()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_limit.renew_lock)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def repeatable_blas() -> Iterator[None]:
+    """Hold BLAS to one thread. Works as a decorator too, nests, and is safe across threads."""
+    with _limit.lock:
+        if not _limit.holders:
+            _limit.limiter = _blas().limit(limits=1)
+        _limit.holders += 1
+    try:
+        yield
+    finally:
+        with _limit.lock:
+            _limit.holders -= 1
+            if not _limit.holders:
+                _limit.limiter.restore_original_limits()
+
+
+@repeatable_blas()
+def map_rows(function: Callable[[slice], R], rows: int, width: int) -> list[R]:
+    """`function` of each block of a `rows` x `width` array's rows, in order."""
+    step = max(BLOCK_ENTRIES // max(width, 1), 64)
+    blocks = [slice(start, min(start + step, rows)) for start in range(0, max(rows, 1), step)]
+    if rows * width < THREAD_ENTRIES:
+        return [function(block) for block in blocks]
+    return map_on_threads(function, blocks)
+
+
+def gram(left: Array, right: Array | None = None) -> Array:
+    """`left.T @ right` (or `left.T @ left`), summed over the blocks in float64."""
+    other = left if right is None else right
+    # Wide arrays get taller blocks, or the partial sums would outweigh the arrays.
+    width = min(left.shape[1], BLOCK_ENTRIES // (16 * max(other.shape[1], 1)))
+    parts = map_rows(lambda rows: left[rows].T @ other[rows], len(left), width)
+    return np.sum(parts, axis=0, dtype=np.float64)
+
+
+def times(tall: Array, small: Array) -> Array:
+    """`tall @ small` for 2-d arrays, in the dtype of `tall`."""
+    small = small.astype(tall.dtype)
+    result = np.empty((len(tall), small.shape[1]), tall.dtype)
+    map_rows(lambda rows: np.matmul(tall[rows], small, out=result[rows]), *tall.shape)
+    return result
+
+
+def unit_rows(points: Array) -> Array:
+    """A copy of `points` with rows of length 1; rows of zeros stay so."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+    return points / np.where(lengths > 0, lengths, 1)[:, None]

@@ -1,0 +1,76 @@
+"""Sparse times dense products on GraphBLAS kernels and threads."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import graphblas as gb
+import numpy as np
+import scipy.sparse as sp
+
+from ..network import Array
+
+# Below this many multiplications, SciPy has finished before GraphBLAS has been called.
+SMALL_PRODUCT = 400_000
+
+
+def _use_one_thread() -> None:
+    gb.ss.config["nthreads"] = 1
+
+
+# A forked child would wait for ever on its parent's OpenMP threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_use_one_thread)
+
+
+class Operator:
+    """A sparse matrix made ready for many products: `Operator(matrix) @ block`.
+
+    `block` is a vector or a 2-d array and is left alone. The product is a new C-ordered array of
+    `dtype`, the same on any thread count. Scale extreme weights first if `dtype` is float32.
+    """
+
+    def __init__(self, matrix: Any, dtype: Any = np.float32) -> None:
+        self.dtype = np.dtype(dtype)
+        matrix = sp.csr_array(matrix)
+        if not matrix.has_sorted_indices:
+            matrix = matrix.sorted_indices()
+        values = matrix.data.astype(dtype, copy=False)
+        self.shape = matrix.shape
+        self.nnz = matrix.nnz
+        if self.nnz < SMALL_PRODUCT:
+            self._scipy = sp.csr_array((values, matrix.indices, matrix.indptr), self.shape)
+        self._graphblas = gb.Matrix.ss.import_csr(
+            nrows=self.shape[0],
+            ncols=self.shape[1],
+            indptr=matrix.indptr,
+            col_indices=matrix.indices,
+            values=values,
+            sorted_cols=True,
+            name="A",
+        )
+        # On a dense matrix GraphBLAS would switch to a format whose products are slower.
+        self._graphblas.ss.config["sparsity_control"] = "sparse"
+
+    def __matmul__(self, block: Array) -> Array:
+        if block.ndim == 1:
+            return (self @ block[:, None])[:, 0]
+        if block.shape[1] == 0:
+            return np.zeros((self.shape[0], 0), self.dtype)
+        if self.nnz * block.shape[1] < SMALL_PRODUCT:
+            return self._scipy @ block.astype(self.dtype, copy=False)
+        # Only accumulating into a full matrix reaches GraphBLAS's dense kernel.
+        shape = (self.shape[0], block.shape[1])
+        result = _hand_over(np.zeros(shape, self.dtype))
+        right = _hand_over(np.array(block, self.dtype, order="C"))
+        result(gb.binary.plus) << self._graphblas.mxm(right)
+        parts = result.ss.unpack("fullr")
+        if parts["is_iso"]:
+            return np.full(shape, parts["values"].flat[0], self.dtype)
+        return parts["values"]
+
+
+def _hand_over(array: Array) -> gb.Matrix:
+    """A full GraphBLAS matrix that takes over the memory of `array`."""
+    return gb.Matrix.ss.import_fullr(array, take_ownership=True, name="X")
