@@ -6,10 +6,17 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from .jit import map_on_threads, thread_count
+import numpy as np
+
+from .jit import map_on_threads, row_blocks, thread_count
+from .network import Array
 from .progress import progress
 
 R = TypeVar("R")
+
+# Elementary steps in a block of rows: small enough for Ctrl-C to be prompt, and worth a thread.
+MOST_BLOCK_WORK = 2e8
+LEAST_BLOCK_WORK = 2e6
 
 
 def worker_count() -> int:
@@ -41,3 +48,16 @@ def spread(
     for start in progress(range(0, len(jobs), step), description):
         results += map_on_threads(lambda job: function(*job), jobs[start : start + step])
     return results
+
+
+def spread_rows(
+    function: Callable[..., R], work: Array, shared: tuple[Any, ...], description: str
+) -> list[R]:
+    """`function(rows, *shared)` for blocks of row numbers, given each row's elementary steps.
+
+    The blocks depend on `work` alone, so that the result does not depend on who computes them.
+    """
+    totals = np.concatenate([[0], np.cumsum(work)])
+    count = max(totals[-1] / MOST_BLOCK_WORK, min(totals[-1] / LEAST_BLOCK_WORK, 8), 1)
+    jobs = [(np.arange(*block), *shared) for block in row_blocks(totals, int(count))]
+    return spread(function, jobs, description, threads=True)

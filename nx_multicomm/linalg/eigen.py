@@ -66,7 +66,6 @@ def leading_eigenpairs(
         growth = np.arccosh(max(1 + 2 * (top - cut) / (cut - bottom), 1 + 1e-9))
         steps = int(max(1, min(degree, np.log(2 * stretch) / growth, max_products - products)))
         block = _filtered(apply, block, image, bottom, cut, steps)
-        del image
         values, block, image = _ritz_pairs(apply, block, rng)
         bottom = min(bottom, values[-1])
         products += steps

@@ -2,39 +2,41 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 import scipy.sparse as sp
 
 from ..network import Array, View
-from .dense import map_rows
+from .dense_search import dense_neighbours
+from .sparse_search import sparse_neighbours
 
 
-def nearest_neighbours(source: View | Array, count: int) -> sp.csr_array:
-    """An n x n matrix whose row u holds 1 for each of up to `count` other nodes nearest to u."""
-    view = source if isinstance(source, View) else None
-    points: Any = view.features if view else source
-    n = points.shape[0]
-    nodes = np.flatnonzero(view.has_data()) if view else np.arange(n)
-    points = points[nodes].astype(np.float32)
-    count = min(count, len(nodes) - 1)
-    if count < 1:
-        return sp.csr_array((n, n))
-    sparse = sp.issparse(points)
-    squares = (points * points).sum(axis=1)
-    if sparse:
-        points = sp.diags_array(squares**-0.5) @ points
+def nearest_neighbours(source: View | Array, count: int, exact: bool = False) -> sp.csr_array:
+    """An n x n matrix whose row u holds 1 for each of up to `count` other nodes nearest to u.
 
-    def search(rows: slice) -> tuple[Array, Array]:
-        scores = points[rows] @ points.T
-        scores = scores.toarray() if sparse else scores - squares / 2
-        own = np.arange(rows.start, rows.stop)
-        scores[own - rows.start, own] = -np.inf
-        best = np.argpartition(-scores, count - 1)[:, :count]
-        keep = np.take_along_axis(scores, best, 1) > (0 if sparse else -np.inf)
-        return np.repeat(own, keep.sum(axis=1)), best[keep]
+    A cosine view links only nodes of positive similarity. Unless `exact`, a large search does
+    just enough work to find nine in ten of the exact neighbours, as measured on a sample.
+    """
+    if not isinstance(source, View):
+        source = View(None, source, "distance", np.ones(len(source), dtype=bool))
+    return neighbour_matrix(neighbour_lists(source, count, exact))
 
-    parts = map_rows(search, len(nodes), len(nodes))
-    sources, targets = (nodes[np.concatenate(side)] for side in zip(*parts, strict=True))
-    return sp.csr_array((np.ones(len(sources)), (sources, targets)), (n, n))
+
+def neighbour_lists(view: View, count: int, exact: bool = False) -> Array:
+    """The same neighbours as an n x `count` array, padded with -1."""
+    found = np.full((len(view.present), count), -1, np.int32)
+    nodes = np.flatnonzero(view.has_data())
+    if len(nodes) > 1 and count > 0:
+        search = sparse_neighbours if view.metric == "cosine" else dense_neighbours
+        features = view.features if len(nodes) == len(found) else view.features[nodes]
+        lists = search(features, count, exact)
+        found[nodes] = np.where(lists >= 0, nodes[lists], -1)
+    return found
+
+
+def neighbour_matrix(lists: Array) -> sp.csr_array:
+    """Lists of nodes, padded with -1, as a square 0/1 matrix."""
+    lists = np.sort(lists, axis=1)
+    filled = lists >= 0
+    starts = np.concatenate([[0], filled.sum(axis=1).cumsum()])
+    starts = starts.astype(sp.get_index_dtype(maxval=starts[-1]))
+    return sp.csr_array((np.ones(starts[-1]), lists[filled], starts), (len(lists), len(lists)))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
 
-from ..linalg.dense import map_rows, repeatable_blas
+from ..linalg.centres import lloyd
+from ..linalg.dense import repeatable_blas
 from ..network import Array
 from ..parallel import spread
 
@@ -13,8 +13,6 @@ SAMPLE_POINTS = 2_000
 SAMPLE_PER_CLUSTER = 100
 # Restarts stop being added when one pass of each would take this many multiplications in all.
 RESTART_WORK = 2e8
-MAX_PASSES = 30
-TOLERANCE = 1e-4
 
 
 def kmeans(points: Array, k: int, rng: np.random.Generator, restarts: int = 5) -> Array:
@@ -32,12 +30,12 @@ def kmeans(points: Array, k: int, rng: np.random.Generator, restarts: int = 5) -
     seeds = rng.integers(2**63, size=restarts)
     runs = spread(_restart, [(sample, k, seed) for seed in seeds], "k-means")
     _, labels, centres = min(runs, key=lambda run: run[0])
-    return labels if sample is points else _lloyd(points, centres)[1]
+    return labels if sample is points else lloyd(points, centres)[1]
 
 
 @repeatable_blas()
 def _restart(points: Array, k: int, seed: int) -> tuple[float, Array, Array]:
-    return _lloyd(points, _seed_centres(points, k, np.random.default_rng(seed)))
+    return lloyd(points, _seed_centres(points, k, np.random.default_rng(seed)))
 
 
 def _seed_centres(points: Array, k: int, rng: np.random.Generator) -> Array:
@@ -58,32 +56,3 @@ def _seed_centres(points: Array, k: int, rng: np.random.Generator) -> Array:
         cumulative = nearest.cumsum(dtype=np.float64)
         candidates = cumulative.searchsorted(draws * cumulative[-1])
     return points[chosen]
-
-
-def _lloyd(points: Array, centres: Array) -> tuple[float, Array, Array]:
-    """The sum of squared distances, the labels and the centres at a local optimum."""
-    n, k = len(points), len(centres)
-    total = float(np.einsum("ij,ij->i", points, points).sum(dtype=np.float64))
-    ones, starts = np.ones(n, np.float32), np.arange(n + 1)
-    cost = np.inf
-    for _ in range(MAX_PASSES):
-        labels = _nearest_centres(points, centres)
-        sizes = np.bincount(labels, minlength=k)[:, None]
-        sums = sp.csc_array((ones, labels, starts), (k, n)) @ points
-        centres = np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
-        previous, cost = cost, total - float((centres * sums).sum())
-        if previous - cost <= TOLERANCE * abs(cost):
-            break
-    return cost, labels, centres
-
-
-def _nearest_centres(points: Array, centres: Array) -> Array:
-    columns = np.ascontiguousarray(centres.T, np.float32)
-    halves = np.einsum("ij,ij->j", columns, columns) / 2
-
-    def nearest(rows: slice) -> Array:
-        closeness = points[rows] @ columns
-        closeness -= halves
-        return closeness.argmax(axis=1)
-
-    return np.concatenate(map_rows(nearest, len(points), len(centres)))

@@ -1,0 +1,40 @@
+"""Lloyd's algorithm, the same on any thread count."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..network import Array
+from .dense import map_rows
+
+TOLERANCE = 1e-4
+
+
+def lloyd(points: Array, centres: Array, passes: int = 30) -> tuple[float, Array, Array]:
+    """The sum of squared distances, the labels and the centres, near a local optimum."""
+    n, k = len(points), len(centres)
+    total = float(np.einsum("ij,ij->i", points, points).sum(dtype=np.float64))
+    ones, starts = np.ones(n, np.float32), np.arange(n + 1)
+    cost = np.inf
+    for _ in range(passes):
+        labels = nearest_centres(points, centres)
+        sizes = np.bincount(labels, minlength=k)[:, None]
+        sums = sp.csc_array((ones, labels, starts), (k, n)) @ points
+        centres = np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
+        previous, cost = cost, total - float((centres * sums).sum())
+        if previous - cost <= TOLERANCE * abs(cost):
+            break
+    return cost, labels, centres
+
+
+def nearest_centres(points: Array, centres: Array) -> Array:
+    columns = np.ascontiguousarray(centres.T, np.float32)
+    halves = np.einsum("ij,ij->j", columns, columns) / 2
+
+    def nearest(rows: slice) -> Array:
+        closeness = points[rows] @ columns
+        closeness -= halves
+        return closeness.argmax(axis=1)
+
+    return np.concatenate(map_rows(nearest, len(points), len(centres)))
