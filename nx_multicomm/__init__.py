@@ -3,7 +3,17 @@
 Importing this package adds its functions to `networkx.community` and its methods to `igraph.Graph`.
 """
 
+from nx_multicomm.api.bisections import multiplex_fiedler, multiplex_leading_eigenvector
+from nx_multicomm.api.hierarchies import (
+    multiplex_girvan_newman,
+    multiplex_greedy_modularity,
+    multiplex_walktrap,
+)
+from nx_multicomm.api.label_propagation import multiplex_label_propagation
+from nx_multicomm.api.paper import multinmf, pmm, uninmf
+from nx_multicomm.api.unified import unified_graph
 from nx_multicomm.communities import Communities
+from nx_multicomm.flow import flow_graph
 from nx_multicomm.generators import planted_multiplex
 from nx_multicomm.io import read, read_attributes, read_labels, read_snapshots
 from nx_multicomm.metrics import accuracy, adjusted_rand, nmi
@@ -16,13 +26,24 @@ __all__ = [
     "Multiplex",
     "accuracy",
     "adjusted_rand",
+    "flow_graph",
+    "multinmf",
+    "multiplex_fiedler",
+    "multiplex_girvan_newman",
+    "multiplex_greedy_modularity",
+    "multiplex_label_propagation",
+    "multiplex_leading_eigenvector",
+    "multiplex_walktrap",
     "nmi",
     "planted_multiplex",
+    "pmm",
     "read",
     "read_attributes",
     "read_labels",
     "read_snapshots",
     "split_layers",
+    "unified_graph",
+    "uninmf",
 ]
 
 networkx_functions.attach()

@@ -34,22 +34,10 @@ class Operator:
     def __init__(self, matrix: Any, dtype: Any = np.float32) -> None:
         self.dtype = np.dtype(dtype)
         matrix = sp.csr_array(matrix)
-        if not matrix.has_sorted_indices:
-            matrix = matrix.sorted_indices()
-        values = matrix.data.astype(dtype, copy=False)
-        self.shape = matrix.shape
-        self.nnz = matrix.nnz
+        self.shape, self.nnz = matrix.shape, matrix.nnz
         if self.nnz < SMALL_PRODUCT:
-            self._scipy = sp.csr_array((values, matrix.indices, matrix.indptr), self.shape)
-        self._graphblas = gb.Matrix.ss.import_csr(
-            nrows=self.shape[0],
-            ncols=self.shape[1],
-            indptr=matrix.indptr,
-            col_indices=matrix.indices,
-            values=values,
-            sorted_cols=True,
-            name="A",
-        )
+            self._scipy = matrix.astype(dtype)
+        self._graphblas = to_graphblas(matrix, dtype)
         # On a dense matrix GraphBLAS would switch to a format whose products are slower.
         self._graphblas.ss.config["sparsity_control"] = "sparse"
 
@@ -69,6 +57,27 @@ class Operator:
         if parts["is_iso"]:
             return np.full(shape, parts["values"].flat[0], self.dtype)
         return parts["values"]
+
+
+def to_graphblas(matrix: sp.csr_array, dtype: Any) -> gb.Matrix:
+    if not matrix.has_sorted_indices:
+        matrix = matrix.sorted_indices()
+    return gb.Matrix.ss.import_csr(
+        nrows=matrix.shape[0],
+        ncols=matrix.shape[1],
+        indptr=matrix.indptr.astype(np.uint64),
+        col_indices=matrix.indices.astype(np.uint64),
+        values=matrix.data.astype(dtype),
+        sorted_cols=True,
+        take_ownership=True,
+    )
+
+
+def scaled_both_ways(matrix: sp.csr_array, scales: Array) -> sp.csr_array:
+    """`diag(scales) @ matrix @ diag(scales)`, sharing the indices of `matrix`."""
+    values = matrix.data * scales.repeat(np.diff(matrix.indptr))
+    values *= scales[matrix.indices]
+    return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _hand_over(array: Array) -> gb.Matrix:

@@ -16,8 +16,9 @@ from ..linalg.postings import (
     sort_strongest_first,
 )
 from ..linalg.shortlist import least_effort, probe_nodes, recall
-from ..network import Array, Layer, Network, View
+from ..network import Array, Network, View
 from ..parallel import spread_rows
+from .layer_features import all_views
 from .rank_fusion import CANDIDATES_PER_BOUND, SAMPLE_PER_BOUND, Views, fuse_ranks
 
 # Work is counted in similarities ranked. Below this much in all, every node is exact.
@@ -67,16 +68,14 @@ def _neighbours(
 
 
 def _collect(network: Network) -> Views:
-    sparse = [(layer, rows) for layer in network.layers for rows in _layer_features(layer)]
-    cosine = [(view, view.features) for view in network.views if view.metric == "cosine"]
-    dense = [view for view in network.views if view.metric == "distance"]
-    sources = [source for source, _ in (*sparse, *cosine)] + dense
+    sources = sorted(all_views(network), key=lambda view: view.metric == "distance")
+    dense = [view for view in sources if view.metric == "distance"]
     weights = np.array([source.weight for source in sources], dtype=np.float64)
     absent = ~np.column_stack([source.present for source in sources])
     ever_absent = absent[absent.any(axis=1)].astype(np.float64)
     columns = [np.empty((network.n, 0)), *(view.features for view in dense)]
     return Views(
-        postings=build_postings([rows for _, rows in (*sparse, *cosine)]),
+        postings=build_postings([view.features for view in sources if view.metric == "cosine"]),
         measurements=np.ascontiguousarray(np.hstack(columns, dtype=np.float32)),
         column_starts=np.cumsum([block.shape[1] for block in columns]),
         weights=weights / weights.max(),
@@ -84,21 +83,6 @@ def _collect(network: Network) -> Views:
         absent_pairs=ever_absent.T @ ever_absent,
         shuffled=np.random.default_rng(0).permutation(network.n).astype(np.int32),
     )
-
-
-def _layer_features(layer: Layer) -> Iterator[sp.csr_array]:
-    """A node's links out and, if directed, in, each with a link to itself of their mean weight.
-
-    Without that link, two linked nodes would be similar only through a third.
-    """
-    directions = (
-        [layer.adjacency, layer.adjacency.T.tocsr()] if layer.directed else [layer.adjacency]
-    )
-    for links in directions:
-        degrees = np.diff(links.indptr)
-        own = np.where(degrees > 0, links.sum(axis=1) / np.maximum(degrees, 1), layer.present)
-        steps = np.arange(len(own) + 1, dtype=links.indptr.dtype)
-        yield links + sp.csr_array((own, steps[:-1], steps), links.shape)
 
 
 def _bounded_work(views: Views, bound: int) -> float:

@@ -1,0 +1,184 @@
+"""The paper's unsupervised methods."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+from nx_multicomm.api.docs import shared_docs
+from nx_multicomm.api.driver import partition
+from nx_multicomm.communities import Communities
+
+
+@shared_docs
+def uninmf(
+    layers: Any,
+    k: int,
+    *,
+    attributes: Any = None,
+    nodes: Iterable[Hashable] | None = None,
+    weight: Hashable | None = "weight",
+    layer_weights: Any = None,
+    seed: Any = None,
+    backend: str | None = None,
+) -> Communities:
+    """Find k communities by non-negative factorisation of the unified graph (UniNMF).
+
+    Direction is used in building the graph; see `unified_graph` and [1]_.
+
+    Parameters
+    ----------
+    {layers}
+    k : int
+        The number of communities.
+    {inputs}
+    {seed}
+
+    Returns
+    -------
+    Communities
+        With soft memberships.
+
+    References
+    ----------
+    .. [1] D. Greene and P. Cunningham, "Producing a unified graph representation from multiple
+       social network views", ACM Web Science, 2013.
+
+    Examples
+    --------
+    >>> import nx_multicomm as mc
+    >>> layers, truth = mc.planted_multiplex(200, 4, mixing=[0.1, 0.2], seed=0)
+    >>> mc.nmi(truth, mc.uninmf(layers, 4, seed=0)) > 0.9
+    True
+    """
+    from nx_multicomm.methods.uninmf import uninmf as method
+
+    return partition(
+        method,
+        layers,
+        k,
+        seed=seed,
+        needs_k=True,
+        attributes=attributes,
+        nodes=nodes,
+        weight=weight,
+        layer_weights=layer_weights,
+        backend=backend,
+    )
+
+
+@shared_docs
+def pmm(
+    layers: Any,
+    k: int,
+    *,
+    attributes: Any = None,
+    nodes: Iterable[Hashable] | None = None,
+    weight: Hashable | None = "weight",
+    layer_weights: Any = None,
+    seed: Any = None,
+    backend: str | None = None,
+) -> Communities:
+    """Find k communities by principal modularity maximisation (PMM).
+
+    Takes the leading eigenvectors of each layer's modularity matrix, normalised by degree, and
+    clusters their principal components [1]_. Attribute views become neighbour layers. Direction
+    is ignored.
+
+    Parameters
+    ----------
+    {layers}
+    k : int
+        The number of communities.
+    {inputs}
+    {seed}
+
+    Returns
+    -------
+    Communities
+
+    References
+    ----------
+    .. [1] Tang, Wang and Liu, "Uncovering groups via heterogeneous interaction analysis",
+       International Conference on Data Mining, 2009.
+
+    Examples
+    --------
+    >>> import nx_multicomm as mc
+    >>> layers, truth = mc.planted_multiplex(200, 4, mixing=[0.1, 0.2], seed=0)
+    >>> mc.nmi(truth, mc.pmm(layers, 4, seed=0)) > 0.9
+    True
+    """
+    from nx_multicomm.methods.pmm import pmm as method
+
+    return partition(
+        method,
+        layers,
+        k,
+        seed=seed,
+        needs_k=True,
+        attributes=attributes,
+        nodes=nodes,
+        weight=weight,
+        layer_weights=layer_weights,
+        backend=backend,
+    )
+
+
+@shared_docs
+def multinmf(
+    layers: Any,
+    k: int,
+    *,
+    attributes: Any = None,
+    nodes: Iterable[Hashable] | None = None,
+    weight: Hashable | None = "weight",
+    layer_weights: Any = None,
+    seed: Any = None,
+    backend: str | None = None,
+) -> Communities:
+    """Find k communities by joint non-negative factorisation of all layers and views (MultiNMF).
+
+    Each is factorised, with its node factor drawn towards a consensus [1]_. Direction is used: a
+    directed layer is two views, of links out and of links in. A feature with negative values,
+    as standardised measurements have, becomes two: its part above zero and its part below.
+
+    Parameters
+    ----------
+    {layers}
+    k : int
+        The number of communities.
+    {inputs}
+    {seed}
+
+    Returns
+    -------
+    Communities
+        With soft memberships.
+
+    References
+    ----------
+    .. [1] Liu, Wang, Gao and Han, "Multi-view clustering via joint nonnegative matrix
+       factorization", SIAM International Conference on Data Mining, 2013.
+
+    Examples
+    --------
+    >>> import nx_multicomm as mc
+    >>> layers, truth = mc.planted_multiplex(200, 4, mixing=[0.1, 0.2], seed=0)
+    >>> mc.nmi(truth, mc.multinmf(layers, 4, seed=0)) > 0.9
+    True
+    """
+    from nx_multicomm.methods.multinmf import multinmf as method
+
+    return partition(
+        method,
+        layers,
+        k,
+        seed=seed,
+        needs_k=True,
+        attributes=attributes,
+        nodes=nodes,
+        weight=weight,
+        layer_weights=layer_weights,
+        backend=backend,
+    )

@@ -1,0 +1,84 @@
+"""Principal modularity maximisation: cluster what the layers' modularity eigenvectors share."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..linalg.dense import gram, map_rows, repeatable_blas, times, unit_rows
+from ..linalg.eigen import leading_eigenpairs
+from ..linalg.products import Operator, scaled_both_ways
+from ..memory import require_memory
+from ..network import Array, Fit, Layer, Network
+from ..parallel import spread
+from .kmeans import kmeans
+from .neighbour_layers import views_as_layers
+
+TOLERANCE = 0.02
+# Many layers are folded in a few at a time, so that memory does not grow with their number.
+LAYERS_AT_ONCE = 12
+KEPT_PER_COMMUNITY = 4
+
+
+@repeatable_blas()
+def pmm(network: Network, k: int, rng: np.random.Generator) -> Fit:
+    n = network.n
+    if k == 1:
+        return Fit(np.zeros(n, dtype=np.intp))
+    columns = k * (6 + 2 * min(len(network.sources), LAYERS_AT_ONCE + KEPT_PER_COMMUNITY))
+    require_memory(4 * n * columns, f"pmm with {n:,} nodes and k = {k:,}")
+    layers = views_as_layers(network).layers
+    heaviest = max(layer.weight for layer in layers)
+    jobs = [(layer, k, layer.weight / heaviest, rng.integers(2**63)) for layer in layers]
+    features = np.empty((n, 0), np.float32)
+    for start in range(0, len(jobs), LAYERS_AT_ONCE):
+        if start:
+            features = times(features, _principal_axes(features, KEPT_PER_COMMUNITY * k)[0])
+        batch = jobs[start : start + LAYERS_AT_ONCE]
+        features = np.hstack([features, *spread(_layer_features, batch, "layers")])
+    axes, lengths = _principal_axes(features, k - 1)
+    return Fit(kmeans(unit_rows(times(features, axes / lengths)), k, rng))
+
+
+@repeatable_blas()
+def _layer_features(layer: Layer, count: int, weight: float, seed: int) -> Array:
+    """The modularity matrix's leading eigenvectors of positive eigenvalue."""
+    adjacency = layer.undirected()
+    n, rows = adjacency.shape[0], np.flatnonzero(np.diff(adjacency.indptr))
+    if not len(rows):
+        return np.empty((n, 0), np.float32)
+    if len(rows) < n:
+        adjacency = adjacency[rows][:, rows]
+    values, vectors = modularity_eigenpairs(adjacency, count, np.random.default_rng(seed))
+    vectors = vectors[:, : np.count_nonzero(values > 1e-5)]
+    features = np.zeros((n, vectors.shape[1]), np.float32)
+    features[rows] = vectors * weight**0.5
+    return features
+
+
+def modularity_eigenpairs(
+    adjacency: sp.csr_array, count: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Leading eigenpairs of S (A - d d'/2m) S, where S is 1 / sqrt(degree + mean degree)."""
+    degrees = adjacency.sum(axis=1)
+    scales = 1 / np.sqrt(degrees + degrees.mean())
+    null = (degrees / np.sqrt(degrees.sum()) * scales).astype(np.float32)[:, None]
+    operator = Operator(scaled_both_ways(adjacency, scales))
+
+    def modularity(block: Array) -> Array:
+        image, expected = operator @ block, gram(null, block).astype(np.float32)
+
+        def subtract(rows: slice) -> None:
+            image[rows] -= null[rows] * expected
+
+        map_rows(subtract, *image.shape)
+        return image
+
+    return leading_eigenpairs(modularity, len(null), count, rng, tolerance=TOLERANCE)
+
+
+def _principal_axes(features: Array, count: int) -> tuple[Array, Array]:
+    """Up to `count` right singular vectors, and their singular values."""
+    squares, vectors = np.linalg.eigh(gram(features))
+    kept = np.flatnonzero(squares > 1e-6 * squares.max(initial=0))[::-1][:count]
+    return vectors[:, kept], np.sqrt(squares[kept])

@@ -1,0 +1,35 @@
+"""A first partition for the factorisations, from a normalised similarity's eigenvectors."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..linalg.dense import unit_rows
+from ..linalg.eigen import Apply, leading_eigenpairs
+from ..network import Array
+from .kmeans import kmeans
+
+# The factorisation finishes the job, so rough eigenvectors will do.
+TOLERANCE = 0.05
+MAX_PRODUCTS = 30
+
+
+def spectral_start(similarity: Apply, n: int, k: int, rng: np.random.Generator) -> Array:
+    """An n x k factor whose columns mark spectral clusters. No column is empty."""
+    degrees = similarity(np.ones((n, 1), np.float32))
+    scales = 1 / np.sqrt(degrees + 0.1 * degrees.mean() + np.float32(1e-30))
+
+    def normalised(block: Array) -> Array:
+        image = similarity(block * scales)
+        image *= scales
+        return image
+
+    _, vectors = leading_eigenpairs(
+        normalised, n, k, rng, tolerance=TOLERANCE, max_products=MAX_PRODUCTS
+    )
+    labels = kmeans(unit_rows(vectors), k, rng)
+    factor = np.zeros((n, k), np.float32)
+    factor[np.arange(n), labels] = 1
+    unused = np.flatnonzero(np.bincount(labels, minlength=k) == 0)
+    factor[rng.choice(n, len(unused), replace=False), unused] = 1
+    return factor
