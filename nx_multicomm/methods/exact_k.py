@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import heapq
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from nx_multicomm.methods.flatten import Flat, flatten
-from nx_multicomm.network import Array, Network
+from ..jit import kernel
+from ..linalg.eigen import leading_eigenpairs
+from ..linalg.products import Operator
+from ..network import Array, Network
+from ..progress import progress
+from .flatten import Flat, flatten
+from .optimiser.rows import as_index
 
 # Up to this many communities, every pair is compared before each merge.
 ONE_BY_ONE = 256
 # Communities examined for a split, beyond the number of splits needed.
 SPARE_CANDIDATES = 64
+# On fewer nodes, SciPy's overheads outweigh sparsity.
+DENSE_NODES = 128
 
 
 def exactly_k(network: Network, labels: Array, k: int) -> Array:
@@ -87,27 +95,44 @@ def _merge_many(flat: Flat, most: int) -> Array:
 
 def _expected(flat: Flat, first: Array, second: Array) -> Array:
     """The null model's weight between each pair of nodes, both ways."""
+    outgoing = flat.outgoing
+    pattern = as_index(outgoing.indptr), as_index(outgoing.indices)
+    pairs = as_index(first), as_index(second)
+    return _shared_strength(*pattern, outgoing.data, flat.incoming.data, *pairs)
+
+
+@kernel
+def _shared_strength(
+    starts: Array, layers: Array, outgoing: Array, incoming: Array, first: Array, second: Array
+) -> Array:
     expected = np.zeros(len(first))
-    for sent, received in zip(flat.outgoing.T.tocsr(), flat.incoming.T.tocsr(), strict=True):
-        sent, received = sent.toarray(), received.toarray()
-        expected += sent[first] * received[second] + received[first] * sent[second]
+    for pair in range(len(first)):
+        one, other = np.int64(starts[first[pair]]), np.int64(starts[second[pair]])
+        while one < starts[first[pair] + 1] and other < starts[second[pair] + 1]:
+            gap = np.int64(layers[one]) - np.int64(layers[other])
+            if gap == 0:
+                expected[pair] += outgoing[one] * incoming[other] + incoming[one] * outgoing[other]
+            one += gap <= 0
+            other += gap >= 0
     return expected
 
 
 def _split(adjacency: sp.csr_array, labels: Array, k: int) -> Array:
     sizes = np.bincount(labels)
     members = np.split(np.argsort(labels, kind="stable"), np.cumsum(sizes)[:-1])
-    offers: list[tuple[float, int, Array, sp.csr_array, Array]] = []
+    offers: list[tuple[float, int, Array, Any, Array]] = []
 
-    def offer(label: int, nodes: Array, within: sp.csr_array, rows: Array) -> None:
+    def offer(label: int, nodes: Array, within: Any, rows: Array) -> None:
         if len(nodes) > 1:
             inner = within[rows][:, rows]
+            if len(rows) <= DENSE_NODES and sp.issparse(inner):
+                inner = inner.toarray()
             cost, side = _clearest_cut(inner)
             heapq.heappush(offers, (cost, label, nodes, inner, side))
 
     for label in np.argsort(-sizes, kind="stable")[: k - len(sizes) + SPARE_CANDIDATES]:
         offer(label, members[label], adjacency, members[label])
-    for new in range(len(sizes), k):
+    for new in progress(range(len(sizes), k), "splitting"):
         _, label, nodes, inner, side = heapq.heappop(offers)
         labels[nodes[side]] = new
         if new < k - 1:
@@ -116,27 +141,36 @@ def _split(adjacency: sp.csr_array, labels: Array, k: int) -> Array:
     return labels
 
 
-def _clearest_cut(adjacency: sp.csr_array) -> tuple[float, Array]:
+def _clearest_cut(adjacency: Any) -> tuple[float, Array]:
     """The lowest normalised cut along a spectral order, and one side of it."""
-    from nx_multicomm.linalg.eigen import leading_eigenpairs
-
     n = adjacency.shape[0]
-    if not adjacency.nnz:
+    total = adjacency.sum()
+    if not total:
         return 1.0, np.arange(n) < n // 2
-    adjacency = adjacency * (n / adjacency.sum())
+    adjacency = adjacency * (n / total)
     degree = adjacency.sum(axis=1)
     # Adding the mean degree, here 1, keeps the vector and the cut away from dangling nodes.
-    scale = 1 / np.sqrt(degree + 1)[:, None]
+    scale = (1 / np.sqrt(degree + 1)).astype(np.float32)[:, None]
+    links = Operator(adjacency) if sp.issparse(adjacency) else adjacency
+    expected = (degree / np.sqrt(n)).astype(np.float32)
 
     def apply(block: Array) -> Array:
         block = scale * block
-        return scale * (adjacency @ block - np.outer(degree, degree @ block) / n)
+        return scale * (links @ block - np.outer(expected, expected @ block))
 
     _, vectors = leading_eigenpairs(apply, n, 1, np.random.default_rng(0))
     rank = np.argsort(np.argsort((scale * vectors)[:, 0], kind="stable"))
-    links = adjacency.tocoo()
-    opened = links.data * np.sign(rank[links.col] - rank[links.row])
-    cut = np.cumsum(np.bincount(rank[links.row], opened, n))[:-1]
+    rows, columns, weights = _entries(adjacency)
+    opened = weights * np.sign(rank[columns] - rank[rows])
+    cut = np.cumsum(np.bincount(rank[rows], opened, n))[:-1]
     volume = np.cumsum(np.bincount(rank, degree + 1e-9))[:-1]
     cost = (cut + 1) * n / (volume * (n * (1 + 1e-9) - volume))
     return cost.min(), rank > cost.argmin()
+
+
+def _entries(matrix: Any) -> tuple[Array, Array, Array]:
+    if sp.issparse(matrix):
+        entries = matrix.tocoo()
+        return entries.row, entries.col, entries.data
+    rows, columns = matrix.nonzero()
+    return rows, columns, matrix[rows, columns]

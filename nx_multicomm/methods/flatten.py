@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from nx_multicomm.network import Array, Layer, Network
+from ..network import Array, Layer, Network
+from .neighbour_layers import views_as_layers
 
 
 def flatten(network: Network, *, directed: bool = False) -> sp.csr_array:
@@ -55,27 +56,33 @@ class Flat:
     def n(self) -> int:
         return self.adjacency.shape[0]
 
-    def take(self, nodes: Array) -> Flat:
+    def take(self, nodes: Array | slice) -> Flat:
         """The part on `nodes`, still under the whole network's null model."""
         return Flat(self.adjacency[nodes][:, nodes], self.outgoing[nodes], self.incoming[nodes])
 
     def contract(self, labels: Array) -> Flat:
         """One node per label 0..c-1. The modularity of every coarser partition is kept."""
         members = sp.csr_array((np.ones(self.n), (labels, np.arange(self.n))))
+        return Flat(members @ (self.adjacency @ members.T.tocsr()), *self.strengths(labels))
+
+    def modularity(self, labels: Array) -> float:
+        links = self.adjacency
+        inside = links.data[np.repeat(labels, np.diff(links.indptr)) == labels[links.indices]]
+        outgoing, incoming = self.strengths(labels)
+        return inside.sum() - (outgoing.data * incoming.data).sum()
+
+    def strengths(self, labels: Array) -> tuple[sp.csr_array, sp.csr_array]:
+        """`outgoing` and `incoming`, summed by label."""
         rows = np.repeat(labels, np.diff(self.outgoing.indptr)), self.outgoing.indices
-        shape = members.shape[0], self.outgoing.shape[1]
-        return Flat(
-            members @ (self.adjacency @ members.T.tocsr()),
+        shape = int(labels.max()) + 1, self.outgoing.shape[1]
+        return (
             sp.csr_array((self.outgoing.data, rows), shape=shape),
             sp.csr_array((self.incoming.data, rows), shape=shape),
         )
 
 
 def _layer_shares(network: Network) -> list[tuple[Layer, float]]:
-    if network.views:
-        from nx_multicomm.methods.neighbour_layers import views_as_layers
-
-        network = views_as_layers(network)
+    network = views_as_layers(network)
     layers = [layer for layer in network.layers if layer.adjacency.nnz and layer.weight]
     total = sum(layer.weight for layer in layers)
     return [(layer, layer.weight / total) for layer in layers]

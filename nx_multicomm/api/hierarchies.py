@@ -1,0 +1,192 @@
+"""The classics that build a hierarchy on the flattened layers and cut it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import partial
+from typing import Any
+
+from nx_multicomm.api.arguments import check_count
+from nx_multicomm.api.docs import shared_docs
+from nx_multicomm.api.driver import partition
+from nx_multicomm.communities import Communities
+
+
+@shared_docs
+def multiplex_greedy_modularity(
+    layers: Any,
+    k: int | None = None,
+    *,
+    attributes: Any = None,
+    nodes: Any = None,
+    weight: Hashable | None = "weight",
+    layer_weights: Any = None,
+    backend: str | None = None,
+) -> Communities:
+    """Merge communities greedily, by the rise in modularity.
+
+    igraph merges on the weighted mean of the layers, each scaled to the same total weight, and
+    the hierarchy is cut at k or where multiplex modularity is highest. Edge direction counts only
+    in that choice. Time grows with the square of the nodes.
+
+    Parameters
+    ----------
+    {layers}
+    k : int, optional
+        The number of communities. Without it, multiplex modularity decides.
+    {inputs}
+
+    Returns
+    -------
+    Communities
+
+    Raises
+    ------
+    ValueError
+        At once, if the work would take over an hour.
+
+    References
+    ----------
+    Clauset, Newman and Moore (2004), Finding community structure in very large networks.
+
+    Examples
+    --------
+    >>> import networkx as nx, nx_multicomm as mc
+    >>> layers = {"work": nx.barbell_graph(4, 0), "sport": nx.caveman_graph(2, 4)}
+    >>> sorted(map(sorted, mc.multiplex_greedy_modularity(layers)))
+    [[0, 1, 2, 3], [4, 5, 6, 7]]
+    """
+    from nx_multicomm.methods.greedy_modularity import greedy_modularity
+
+    return partition(
+        greedy_modularity,
+        layers,
+        k,
+        attributes=attributes,
+        nodes=nodes,
+        weight=weight,
+        layer_weights=layer_weights,
+        backend=backend,
+    )
+
+
+@shared_docs
+def multiplex_girvan_newman(
+    layers: Any,
+    k: int | None = None,
+    *,
+    attributes: Any = None,
+    nodes: Any = None,
+    weight: Hashable | None = "weight",
+    layer_weights: Any = None,
+    backend: str | None = None,
+) -> Communities:
+    """Remove the edges that most shortest paths cross, until the network falls apart.
+
+    It works on the weighted mean of the layers, each scaled to the same total weight. A strong tie
+    is a short distance, and an edge's betweenness is divided by its strength, so weak ties go
+    first. The hierarchy is cut at k or where multiplex modularity is highest. Edge direction
+    counts only in that choice. It suits a few hundred nodes: time grows as nodes x edges^2.
+
+    Parameters
+    ----------
+    {layers}
+    k : int, optional
+        The number of communities. Without it, multiplex modularity decides.
+    {inputs}
+
+    Returns
+    -------
+    Communities
+
+    Raises
+    ------
+    ValueError
+        At once, if the work would take over an hour.
+
+    References
+    ----------
+    Girvan and Newman (2002), Community structure in social and biological networks.
+
+    Examples
+    --------
+    >>> import networkx as nx, nx_multicomm as mc
+    >>> layers = {"work": nx.barbell_graph(4, 0), "sport": nx.caveman_graph(2, 4)}
+    >>> sorted(map(sorted, mc.multiplex_girvan_newman(layers)))
+    [[0, 1, 2, 3], [4, 5, 6, 7]]
+    """
+    from nx_multicomm.methods.girvan_newman import girvan_newman
+
+    return partition(
+        girvan_newman,
+        layers,
+        k,
+        attributes=attributes,
+        nodes=nodes,
+        weight=weight,
+        layer_weights=layer_weights,
+        backend=backend,
+    )
+
+
+@shared_docs
+def multiplex_walktrap(
+    layers: Any,
+    k: int | None = None,
+    *,
+    steps: int = 4,
+    attributes: Any = None,
+    nodes: Any = None,
+    weight: Hashable | None = "weight",
+    layer_weights: Any = None,
+    backend: str | None = None,
+) -> Communities:
+    """Merge the communities from which short random walks reach the same places.
+
+    igraph walks on the weighted mean of the layers, each scaled to the same total weight, and the
+    hierarchy is cut at k or where multiplex modularity is highest. Walks ignore edge direction,
+    which counts only in that choice. Memory grows with the square of the nodes.
+
+    Parameters
+    ----------
+    {layers}
+    k : int, optional
+        The number of communities. Without it, multiplex modularity decides.
+    steps : int
+        The length of the walks.
+    {inputs}
+
+    Returns
+    -------
+    Communities
+
+    Raises
+    ------
+    ValueError
+        At once, if the work would take over an hour.
+    MemoryError
+        At once, if the walks would not fit in memory.
+
+    References
+    ----------
+    Pons and Latapy (2005), Computing communities in large networks using random walks.
+
+    Examples
+    --------
+    >>> import networkx as nx, nx_multicomm as mc
+    >>> layers = {"work": nx.barbell_graph(4, 0), "sport": nx.caveman_graph(2, 4)}
+    >>> sorted(map(sorted, mc.multiplex_walktrap(layers)))
+    [[0, 1, 2, 3], [4, 5, 6, 7]]
+    """
+    from nx_multicomm.methods.walktrap import walktrap
+
+    return partition(
+        partial(walktrap, steps=check_count(steps, "steps")),
+        layers,
+        k,
+        attributes=attributes,
+        nodes=nodes,
+        weight=weight,
+        layer_weights=layer_weights,
+        backend=backend,
+    )

@@ -1,0 +1,108 @@
+"""What the hierarchical methods share: a graph for igraph, and where to cut the hierarchy.
+
+A hierarchy is an array of merges, in order. Each names one node from either community.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import igraph as ig
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
+
+from ..jit import kernel
+from ..network import Array
+from .exact_k import merge
+from .flatten import Flat
+from .optimiser.rows import as_index
+
+
+def edge_list(adjacency: sp.csr_array) -> tuple[Array, Array]:
+    """The m x 2 ends and the weights of a symmetric matrix whose diagonal counts loops twice."""
+    links = sp.triu(adjacency, format="coo")
+    weights = np.where(links.row == links.col, links.data / 2, links.data)
+    return np.column_stack(links.coords), weights
+
+
+def igraph_of(n: int, ends: Array, directed: bool = False) -> ig.Graph:
+    # igraph reads pairs of Python ints faster than it reads an array.
+    return ig.Graph(n, zip(*ends.T.tolist(), strict=True), directed=directed)
+
+
+def merges_by_node(n: int, merges: Sequence[tuple[int, int]]) -> Array:
+    """Translate igraph's merges, in which n + i stands for the outcome of merge i."""
+    member = list(range(n))
+    for first, _ in merges:
+        member.append(member[first])
+    return np.array(member)[np.array(merges, dtype=np.int64).reshape(-1, 2)]
+
+
+def labels_after(n: int, merges: Array) -> Array:
+    joins = sp.csr_array((np.ones(len(merges)), (merges[:, 0], merges[:, 1])), shape=(n, n))
+    return connected_components(joins, directed=False)[1]
+
+
+def cut(flat: Flat, merges: Array, k: int | None) -> Array:
+    """The level with k communities or, without k, the one of highest multiplex modularity."""
+    components = flat.n - len(merges)
+    if k is not None and components == 1:
+        return labels_after(flat.n, merges[: flat.n - k])
+    quality = merge_qualities(flat, merges)
+    best = int(quality.argmax())
+    if k is None or k >= flat.n - best:
+        return labels_after(flat.n, merges[: best if k is None else flat.n - k])
+    # Stray components use up a hierarchy's top levels, so the best level, merged, may be better.
+    labels = labels_after(flat.n, merges[:best])
+    labels = merge(flat.contract(labels), k)[labels]
+    if k >= components:
+        level = labels_after(flat.n, merges[: flat.n - k])
+        if flat.modularity(level) >= flat.modularity(labels):
+            return level
+    return labels
+
+
+def merge_qualities(flat: Flat, merges: Array) -> Array:
+    """The rise in multiplex modularity after 0, 1, 2... merges."""
+    links = flat.adjacency
+    gains = _merge_gains(
+        np.ascontiguousarray(merges, np.int64),
+        as_index(links.indptr),
+        as_index(links.indices),
+        links.data,
+        flat.outgoing.toarray(),
+        flat.incoming.toarray(),
+    )
+    return np.r_[0, np.cumsum(gains)]
+
+
+@kernel
+def _merge_gains(
+    merges: Array, starts: Array, columns: Array, weights: Array, outgoing: Array, incoming: Array
+) -> Array:
+    n = len(starts) - 1
+    community, size = np.arange(n), np.ones(n, np.int64)
+    following = np.arange(n)  # each community's members form a ring
+    gains = np.zeros(len(merges))
+    for step in range(len(merges)):
+        small, large = community[merges[step, 0]], community[merges[step, 1]]
+        if size[small] > size[large]:
+            small, large = large, small
+        node = small
+        for _ in range(size[small]):
+            for entry in range(starts[node], starts[node + 1]):
+                if community[columns[entry]] == large:
+                    gains[step] += 2 * weights[entry]
+            node = following[node]
+        for _ in range(size[small]):
+            community[node] = large
+            node = following[node]
+        following[small], following[large] = following[large], following[small]
+        size[large] += size[small]
+        for layer in range(outgoing.shape[1]):
+            gains[step] -= outgoing[small, layer] * incoming[large, layer]
+            gains[step] -= incoming[small, layer] * outgoing[large, layer]
+            outgoing[large, layer] += outgoing[small, layer]
+            incoming[large, layer] += incoming[small, layer]
+    return gains

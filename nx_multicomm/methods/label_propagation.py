@@ -1,0 +1,136 @@
+"""Label propagation: each node keeps adopting the label with the most weight around it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import count
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..jit import kernel
+from ..network import Array, Fit, Network
+from ..progress import progress
+from .flatten import flatten
+from .modularity import modularity
+from .neighbour_layers import views_as_layers
+from .optimiser.rows import INDEX, as_index
+
+MOST_ROUNDS = 100
+TIE = 1e-9
+# Plain voting has flooded the network if it keeps less than this share of the modularity.
+FLOODED = 0.9
+
+
+def label_propagation(network: Network, k: int | None, rng: np.random.Generator) -> Fit:
+    network = views_as_layers(network)
+    listeners = flatten(network, directed=True)
+    voters = listeners.T.tocsr() if any(layer.directed for layer in network.layers) else listeners
+    unheard = np.diff(voters.indptr) == 0
+    if unheard.any():
+        # A node that nobody points to would stay alone, so it listens to those it points to.
+        voters = voters + sp.diags_array(unheard.astype(float)) @ listeners
+        listeners = voters.T.tocsr()
+    # From single nodes, one label often floods a dense graph before the others have taken hold.
+    guarded = propagate(voters, listeners, rng, discount=True, rounds=MOST_ROUNDS)
+    plain = propagate(voters, listeners, rng, start=guarded, rounds=MOST_ROUNDS)
+    flooded = modularity(network, plain) < FLOODED * modularity(network, guarded) - TIE
+    return Fit(guarded if flooded else plain)
+
+
+def propagate(
+    voters: sp.csr_array,
+    listeners: sp.csr_array,
+    rng: np.random.Generator | None,
+    *,
+    start: Array | None = None,
+    order: Array | None = None,
+    loyal: bool = True,
+    discount: bool = False,
+    rounds: int | None = None,
+) -> Array:
+    """Labels once no node would change, or after `rounds` rounds.
+
+    Row i of `voters` weighs the nodes that i listens to, and `listeners` is its transpose. Nodes
+    take turns in `order`, or else in a new random order each round. A `loyal` node keeps its
+    label in a tie. Other ties go to a random label or, without `rng`, to the highest.
+    `discount` takes off the votes that a label would get by chance (Barber and Clark 2009).
+    """
+    n = voters.shape[0]
+    labels = np.arange(n, dtype=INDEX) if start is None else start.astype(INDEX)
+    unsettled = np.ones(n, dtype=bool)
+    heard = voters.sum(axis=1) / voters.data.sum() if discount and voters.nnz else np.empty(0)
+    spoken = listeners.sum(axis=1) if discount else np.empty(0)
+    chance = heard, spoken, np.bincount(labels, spoken, n) if discount else np.empty(0)
+    arrays = (*_pattern(voters), voters.data, *_pattern(listeners), *chance)
+    tally, seen = np.zeros(n), np.empty(n + 1, INDEX)
+    turns: Iterable[int] = count() if rounds is None else range(rounds)
+    for _ in progress(turns, "propagating labels"):
+        if not unsettled.any():
+            break
+        if rng is None:
+            nodes, luck = order, np.empty(0)
+        else:
+            nodes = rng.permutation(np.flatnonzero(unsettled)) if order is None else order
+            luck = rng.random(len(nodes))
+        _vote(*arrays, nodes, luck, loyal, labels, unsettled, tally, seen)
+    return labels
+
+
+def _pattern(matrix: sp.csr_array) -> tuple[Array, Array]:
+    return as_index(matrix.indptr), as_index(matrix.indices)
+
+
+@kernel
+def _vote(
+    starts: Array,
+    voters: Array,
+    weights: Array,
+    listener_starts: Array,
+    listeners: Array,
+    heard: Array,
+    spoken: Array,
+    volume: Array,
+    nodes: Array,
+    luck: Array,
+    loyal: bool,
+    labels: Array,
+    unsettled: Array,
+    tally: Array,
+    seen: Array,
+) -> None:
+    for turn in range(len(nodes)):
+        node = nodes[turn]
+        if not unsettled[node]:
+            continue
+        unsettled[node] = False
+        own, found, total = labels[node], 0, 0.0
+        for entry in range(starts[node], starts[node + 1]):
+            seen[found] = label = labels[voters[entry]]
+            found += tally[label] == 0
+            tally[label] += weights[entry]
+            total += weights[entry]
+        staying, most = tally[own], -np.inf
+        if len(heard):
+            volume[own] -= spoken[node]
+            staying -= heard[node] * volume[own]
+            for label in seen[:found]:
+                tally[label] -= heard[node] * volume[label]
+        for label in seen[:found]:
+            most = max(most, tally[label])
+        most -= TIE * total
+        tied, highest = 0, 0
+        for label in seen[:found]:
+            if tally[label] >= most:
+                seen[tied] = label
+                tied += 1
+                highest = max(highest, label)
+            tally[label] = 0
+        if tied and not (loyal and staying >= most):
+            labels[node] = seen[int(luck[turn] * tied)] if len(luck) else highest
+        label = labels[node]
+        if len(heard):
+            volume[label] += spoken[node]
+        if label != own:
+            for entry in range(listener_starts[node], listener_starts[node + 1]):
+                unsettled[listeners[entry]] |= labels[listeners[entry]] != label
