@@ -94,6 +94,19 @@ class Network:
         views = tuple(view.take(order) for view in self.views)
         return Network(len(order), layers, views, self.weighted)
 
+    def spread(self, rows: Array, n: int) -> Network:
+        """The network on n nodes, with node i at `rows[i]` and the others absent everywhere."""
+        place = sp.csr_array((np.ones(self.n), (rows, np.arange(self.n))), shape=(n, self.n))
+
+        def moved(source: Any, **arrays: Any) -> Any:
+            for matrix in filter(sp.issparse, arrays.values()):
+                matrix.sort_indices()
+            return replace(source, present=place @ source.present > 0, **arrays)
+
+        layers = [moved(old, adjacency=place @ old.adjacency @ place.T) for old in self.layers]
+        views = [moved(old, features=place @ old.features) for old in self.views]
+        return Network(n, tuple(layers), tuple(views), self.weighted)
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:

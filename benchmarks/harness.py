@@ -1,0 +1,41 @@
+"""Timing, peak memory and tables, shared by the benchmarks."""
+
+from __future__ import annotations
+
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+
+def timed(function: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """The shortest time of `repeats` calls, in seconds, and the last result."""
+    best = float("inf")
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = function()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def _with_peak(function: Callable[..., Any], args: Sequence[Any]) -> tuple[Any, float]:
+    return function(*args), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def in_own_process(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """Call a module-level function in a new process: its result, and that process's peak GiB."""
+    # A spawned child starts from its parent's peak; a fork server's child does not.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(_with_peak, function, args).result()
+
+
+def print_row(cells: Iterable[Any]) -> None:
+    """One row of a Markdown table."""
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*titles: str) -> None:
+    print_row(titles)
+    print("|" + "---|" * len(titles), flush=True)

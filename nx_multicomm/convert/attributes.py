@@ -1,0 +1,108 @@
+"""The `attributes` argument: which nodes each view covers, and its values in that order."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_multicomm.convert.from_matrix import graphblas_to_scipy, is_graphblas_matrix, is_instance
+from nx_multicomm.convert.nodes import node_list
+
+Nodes = Sequence[Hashable]
+NodeData = Sequence[Mapping[Hashable, Mapping[Hashable, Any]]]
+
+
+def _is_pandas(value: Any) -> bool:
+    return any(is_instance(value, "pandas", name) for name in ("DataFrame", "Series"))
+
+
+def named_views(attributes: Any, known: Sequence[Nodes], taken: int) -> dict[Hashable, Any]:
+    """Name each view. `taken` is the number of views that the network already has."""
+    if attributes is None:
+        return {}
+    if isinstance(attributes, Mapping) and not _is_node_mapping(attributes, known):
+        return dict(attributes)
+    if isinstance(attributes, str | Mapping) or hasattr(attributes, "shape"):
+        attributes = [attributes]
+    return {f"attributes[{number}]": view for number, view in enumerate(attributes, taken)}
+
+
+def _is_node_mapping(attributes: Mapping[Hashable, Any], known: Sequence[Nodes]) -> bool:
+    """Tell one node-to-vector mapping, given without a list round it, from a dict of views."""
+    for value in attributes.values():
+        is_table = len(getattr(value, "shape", ())) == 2
+        if is_table or isinstance(value, Mapping) or _is_pandas(value):
+            return False
+    if not known:
+        return bool(attributes)
+    return 2 * len(attributes.keys() & chain.from_iterable(known)) > len(attributes)
+
+
+def read_view(
+    name: Hashable, view: Any, row_order: Nodes | str, node_data: NodeData
+) -> tuple[Nodes, Any]:
+    """A view's nodes, and its values: a matrix, a pandas object or a list.
+
+    `row_order` is the order of a bare matrix's rows, or the reason why there is none.
+    """
+    if isinstance(view, str):
+        view = node_attribute(view, node_data)
+    if _is_pandas(view):
+        return node_list(view.index, f"the index of view {name!r}"), view
+    if isinstance(view, Mapping):
+        return list(view), list(view.values())
+    if is_graphblas_matrix(view):
+        view = graphblas_to_scipy(view)
+    if not (sp.issparse(view) or isinstance(view, list | tuple) or getattr(view, "shape", ())):
+        raise TypeError(
+            f"view {name!r} must be a DataFrame, a mapping from nodes, the name of a node "
+            f"attribute or a matrix, not {type(view).__name__}"
+        )
+    count = view.shape[0] if sp.issparse(view) else len(view)
+    if isinstance(row_order, str):
+        raise ValueError(
+            f"view {name!r} is a bare matrix, but {row_order}: pass nodes= to say which node "
+            "each row is, or use a DataFrame indexed by node"
+        )
+    if len(row_order) and count != len(row_order):
+        raise ValueError(f"view {name!r} has {count} rows for {len(row_order)} nodes")
+    return row_order or range(count), view
+
+
+def shared_order(lists: Sequence[Nodes]) -> Nodes | str:
+    """The one order in which all `lists` name the nodes, or the reason why there is none."""
+    if all(nodes == lists[0] or list(nodes) == list(lists[0]) for nodes in lists):
+        return lists[0] if lists else ()
+    return "the layers do not all list the same nodes in the same order"
+
+
+def node_attribute(key: Hashable, node_data: NodeData) -> dict[Hashable, Any]:
+    """One node attribute, gathered from all the layers that have it."""
+    values: dict[Hashable, Any] = {}
+    for columns in node_data:
+        for node, value in columns.get(key, {}).items():
+            if is_missing(value):
+                continue
+            first = values.setdefault(node, value)
+            if first is not value and not _same(first, value):
+                raise ValueError(
+                    f"node attribute {key!r} of {node!r} is {first!r} in one layer "
+                    f"and {value!r} in another"
+                )
+    if not values:
+        names = list(dict.fromkeys(chain.from_iterable(node_data)))
+        raise ValueError(f"no node has the attribute {key!r}; the node attributes are {names}")
+    return values
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float | np.floating) and value != value)
+
+
+def _same(first: Any, second: Any) -> bool:
+    numeric = all(np.asarray(value).dtype.kind == "f" for value in (first, second))
+    return np.array_equal(first, second, equal_nan=numeric)

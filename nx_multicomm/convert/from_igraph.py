@@ -1,0 +1,89 @@
+"""igraph graphs to arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import chain
+from typing import Any
+
+import igraph as ig
+import numpy as np
+
+from nx_multicomm.convert.edges import EdgeArrays, OwnLayer, as_weights, edge_matrix
+from nx_multicomm.convert.nodes import require_distinct
+from nx_multicomm.split import igraph_edge_groups
+
+
+def name_attribute(graph: ig.Graph) -> str | None:
+    return next((key for key in ("_nx_name", "name") if key in graph.vs.attributes()), None)
+
+
+def vertex_names(
+    name: Hashable, graph: ig.Graph, unnamed: Sequence[Hashable] | None = None
+) -> Sequence[Hashable]:
+    """The graph's nodes: its vertices' names, else `unnamed`, else their indices."""
+    key = name_attribute(graph)
+    if key is not None:
+        names = graph.vs[key]
+        if None in names:
+            raise ValueError(f"layer {name!r}: vertex {names.index(None)} has no {key!r}")
+        require_distinct(names, f"the vertex names of layer {name!r}")
+        return names
+    if unnamed is not None and len(unnamed) != graph.vcount():
+        raise ValueError(
+            f"layer {name!r} has {graph.vcount()} unnamed vertices where {len(unnamed)} are "
+            "expected; give the vertices a 'name' attribute to match them by"
+        )
+    return range(graph.vcount()) if unnamed is None else unnamed
+
+
+def from_igraph(
+    name: Hashable, graph: ig.Graph, weight: Any, unnamed: Sequence[Hashable] | None
+) -> OwnLayer:
+    """`weight` is an edge attribute, which the graph need not have, or a list of weights."""
+    nodes = vertex_names(name, graph, unnamed)
+    edges = _edges(name, graph, weight, nodes)
+    adjacency = edge_matrix(edges, len(nodes))
+    return OwnLayer(nodes, adjacency, edges.directed, _vertex_data(graph, nodes))
+
+
+def layers_by_attribute(
+    graph: ig.Graph, by: str, weight: Any, nodes: Sequence[Hashable]
+) -> dict[Hashable, OwnLayer]:
+    """One layer for each value of an edge attribute, without making a graph for each."""
+    edges = _edges(by, graph, weight, nodes)
+    data = _vertex_data(graph, nodes)
+    layers = {}
+    for name, numbers in (igraph_edge_groups(graph, by) or {0: []}).items():
+        ids = np.array(numbers, dtype=np.int64)
+        weights = None if edges.weights is None else edges.weights[ids]
+        own = EdgeArrays(edges.sources[ids], edges.targets[ids], weights, edges.directed)
+        layers[name] = OwnLayer(nodes, edge_matrix(own, len(nodes)), edges.directed, data)
+        data = {}
+    return layers
+
+
+def _edges(name: Hashable, graph: ig.Graph, weight: Any, nodes: Sequence[Hashable]) -> EdgeArrays:
+    count = graph.ecount()
+    ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * count)
+    ends = ends.reshape(count, 2)
+    if isinstance(weight, list):
+        if len(weight) != count:
+            raise ValueError(f"weights has {len(weight)} values for {count} edges")
+        values = weight
+    elif weight in graph.es.attributes():
+        # igraph stores None where an edge was given no value; NetworkX counts such an edge as 1.
+        values = [1 if value is None else value for value in graph.es[weight]]
+    else:
+        return EdgeArrays(ends[:, 0], ends[:, 1], None, graph.is_directed())
+    weights = as_weights(values, name, lambda at: tuple(nodes[end] for end in ends[at]))
+    return EdgeArrays(ends[:, 0], ends[:, 1], weights, graph.is_directed())
+
+
+def _vertex_data(graph: ig.Graph, nodes: Sequence[Hashable]) -> dict[Hashable, Any]:
+    naming = name_attribute(graph)
+    return {
+        key: dict(zip(nodes, graph.vs[key], strict=True))
+        for key in graph.vs.attributes()
+        if key != naming
+    }

@@ -1,0 +1,125 @@
+"""Our functions as methods of `igraph.Graph`, with igraph's habits."""
+
+from __future__ import annotations
+
+import inspect
+import random
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+import igraph as ig
+
+from nx_multicomm.api import FUNCTIONS, PARTITIONERS
+from nx_multicomm.communities import Communities
+from nx_multicomm.convert.from_igraph import from_igraph, layers_by_attribute, vertex_names
+from nx_multicomm.convert.layers import named_layers
+from nx_multicomm.multiplex import Multiplex
+from nx_multicomm.plugins import add_attribute
+
+METHOD_DOC = """{summary}
+
+`nx_multicomm.{name}` on this graph; see it for the other parameters. Nodes are the vertices'
+names, or their indices if they have none. Without a seed, `random` supplies one.
+
+Parameters
+----------
+layers : str, or list or dict of graphs, optional
+    The edge attribute that splits this graph into layers, or further graphs on its vertices.
+weights : str or sequence of numbers, optional
+    An edge attribute, or one weight for each edge. `None` is unweighted.
+
+Returns
+-------
+{returns}
+"""
+CLUSTERING = "igraph.VertexClustering\n    Its `communities` attribute is the full `Communities`."
+DIGRAPH = "igraph.Graph\n    A directed graph on copies of this graph's vertices."
+
+
+def attach() -> None:
+    for name, function in PARTITIONERS.items():
+        short = "multiplex" if name == "multiplex_communities" else name
+        method = _method(f"community_{short}", function, _clustering, CLUSTERING)
+        add_attribute(ig.Graph, method.__name__, method)
+    if "unified_graph" in FUNCTIONS:
+        method = _method("unified_graph", FUNCTIONS["unified_graph"], _digraph, DIGRAPH)
+        add_attribute(ig.Graph, method.__name__, method)
+
+
+def _method(
+    name: str, function: Callable[..., Any], call: Callable[..., Any], returns: str
+) -> Callable[..., Any]:
+    Parameter = inspect.Parameter
+    hidden = {"layers", "nodes", "weight", "backend", "create_using"}
+    kept = [p for p in inspect.signature(function).parameters.values() if p.name not in hidden]
+    added = [Parameter(key, Parameter.KEYWORD_ONLY, default=None) for key in ("layers", "weights")]
+    self = Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)
+    signature = inspect.Signature(sorted([self, *added, *kept], key=lambda p: p.kind))
+
+    def method(*args: Any, **kwargs: Any) -> Any:
+        arguments = dict(signature.bind(*args, **kwargs).arguments)
+        graph, weights = arguments.pop("self"), arguments.pop("weights", None)
+        if weights is not None and not isinstance(weights, str):
+            weights = list(weights)
+        if "seed" in signature.parameters and arguments.get("seed") is None:
+            arguments["seed"] = random
+        layers, attributes = arguments.pop("layers", None), arguments.pop("attributes", None)
+        multiplex = _multiplex(graph, layers, weights, attributes)
+        return call(graph, weights, lambda **more: function(multiplex, **arguments, **more))
+
+    summary = (function.__doc__ or "").partition("\n")[0]
+    method.__name__, method.__qualname__ = name, f"Graph.{name}"
+    method.__doc__ = METHOD_DOC.format(summary=summary, name=function.__name__, returns=returns)
+    method.__signature__ = signature  # type: ignore[attr-defined]
+    return method
+
+
+def _multiplex(graph: ig.Graph, layers: Any, weights: Any, attributes: Any) -> Multiplex:
+    """The multiplex whose `nodes` are exactly the graph's vertices, in their order."""
+    names = vertex_names(0, graph)
+    graphs: dict[Hashable, Any] = {0: graph}
+    if isinstance(layers, Mapping):
+        if 0 in layers:
+            raise ValueError("the layer name 0 is taken by this graph; use other names")
+        graphs |= layers
+    elif layers is not None and not isinstance(layers, str):
+        graphs = dict(enumerate([graph, *named_layers(layers).values()]))
+    if isinstance(weights, list):
+        if len(graphs) > 1:
+            raise ValueError("with further graphs, weights must name an edge attribute")
+    elif weights is not None and not any(
+        not isinstance(layer, ig.Graph) or weights in layer.es.attributes()
+        for layer in graphs.values()
+    ):
+        raise ValueError(f"weights: there is no edge attribute {weights!r}")
+
+    if isinstance(layers, str):
+        graphs = layers_by_attribute(graph, layers, weights, names)
+    else:
+        graphs[0] = from_igraph(0, graph, weights, names)
+    multiplex = Multiplex(graphs, nodes=names, weight=weights if len(graphs) > 1 else None)
+    if len(multiplex.index) > len(names):
+        stranger = multiplex.nodes[len(names)]
+        raise ValueError(f"layers= has the vertex {stranger!r}, which this graph does not have")
+    return Multiplex(multiplex, attributes).first_nodes(len(names))
+
+
+def _clustering(graph: ig.Graph, weights: Any, run: Callable[..., Communities]) -> Any:
+    parts = run()
+    if isinstance(weights, str):
+        stored = graph.es[weights] if weights in graph.es.attributes() else []
+        weights = [1 if value is None else value for value in stored] or None
+    clustering = ig.VertexClustering(
+        graph, parts.labels.tolist(), modularity_params={"weights": weights}
+    )
+    clustering.communities = parts
+    return clustering
+
+
+def _digraph(graph: ig.Graph, weights: Any, run: Callable[..., ig.Graph]) -> ig.Graph:
+    unified = run(create_using=ig.Graph)
+    for key in unified.vs.attributes():
+        del unified.vs[key]
+    for key in graph.vs.attributes():
+        unified.vs[key] = graph.vs[key]
+    return unified
