@@ -10,7 +10,10 @@ from nx_multicomm.api.hierarchies import (
     multiplex_walktrap,
 )
 from nx_multicomm.api.label_propagation import multiplex_label_propagation
+from nx_multicomm.api.learner import ActiveLearner
+from nx_multicomm.api.modularity import multiplex_leiden, multiplex_louvain, multiplex_modularity
 from nx_multicomm.api.paper import multinmf, pmm, uninmf
+from nx_multicomm.api.recommended import multiplex_communities
 from nx_multicomm.api.unified import unified_graph
 from nx_multicomm.communities import Communities
 from nx_multicomm.flow import flow_graph
@@ -22,17 +25,22 @@ from nx_multicomm.plugins import igraph_methods, networkx_functions
 from nx_multicomm.split import split_layers
 
 __all__ = [
+    "ActiveLearner",
     "Communities",
     "Multiplex",
     "accuracy",
     "adjusted_rand",
     "flow_graph",
     "multinmf",
+    "multiplex_communities",
     "multiplex_fiedler",
     "multiplex_girvan_newman",
     "multiplex_greedy_modularity",
     "multiplex_label_propagation",
     "multiplex_leading_eigenvector",
+    "multiplex_leiden",
+    "multiplex_louvain",
+    "multiplex_modularity",
     "multiplex_walktrap",
     "nmi",
     "planted_multiplex",

@@ -94,6 +94,11 @@ class Network:
         views = tuple(view.take(order) for view in self.views)
         return Network(len(order), layers, views, self.weighted)
 
+    def core(self) -> tuple[Network, Array]:
+        """The network on the nodes that have data, and their rows."""
+        rows = np.flatnonzero(self.has_data())
+        return (self if len(rows) == self.n else self.take(rows)), rows
+
     def spread(self, rows: Array, n: int) -> Network:
         """The network on n nodes, with node i at `rows[i]` and the others absent everywhere."""
         place = sp.csr_array((np.ones(self.n), (rows, np.arange(self.n))), shape=(n, self.n))

@@ -10,11 +10,16 @@ from nx_multicomm.api.hierarchies import (
     multiplex_walktrap,
 )
 from nx_multicomm.api.label_propagation import multiplex_label_propagation
+from nx_multicomm.api.modularity import multiplex_leiden, multiplex_louvain, multiplex_modularity
 from nx_multicomm.api.paper import multinmf, pmm, uninmf
+from nx_multicomm.api.recommended import multiplex_communities
 from nx_multicomm.api.unified import unified_graph
 from nx_multicomm.communities import Communities
 
 _PARTITIONERS: list[Callable[..., Communities]] = [
+    multiplex_leiden,
+    multiplex_louvain,
+    multiplex_communities,
     multiplex_label_propagation,
     multiplex_greedy_modularity,
     multiplex_girvan_newman,
@@ -26,6 +31,7 @@ _PARTITIONERS: list[Callable[..., Communities]] = [
     multinmf,
 ]
 _OTHERS: list[Callable[..., Any]] = [
+    multiplex_modularity,
     unified_graph,
 ]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from nx_multicomm.api.arguments import as_generator, check_backend, check_k, source_weights
 from nx_multicomm.communities import Communities
-from nx_multicomm.methods.relabel import compact, relabelled, widened
+from nx_multicomm.methods.relabel import widened, with_k
 from nx_multicomm.multiplex import Multiplex
 from nx_multicomm.network import Array, Fit, Network
 
@@ -31,8 +31,7 @@ class Prepared:
 
     def core(self) -> tuple[Network, Array]:
         """The network on the nodes that have data, and their rows."""
-        rows = np.flatnonzero(self.network.has_data())
-        return (self.network if len(rows) == self.network.n else self.network.take(rows)), rows
+        return self.network.core()
 
     def result(self, fit: Fit, undecided: Array | None, **details: Any) -> Communities:
         weights = self.weights
@@ -91,13 +90,3 @@ def partition(
     core_k = None if k is None else min(k, core.n)
     fit = method(core, core_k, rng) if core.n else Fit(np.zeros(0, dtype=np.int64))
     return prepared.result(*widened(with_k(core, fit, core_k), rows, n, k))
-
-
-def with_k(network: Network, fit: Fit, k: int | None) -> Fit:
-    """The fit with labels 0, 1, ..., and with k of them if k is given."""
-    fit = compact(fit)
-    if not k or fit.labels.max() + 1 == k:
-        return fit
-    from nx_multicomm.methods.exact_k import exactly_k
-
-    return compact(relabelled(fit, exactly_k(network, fit.labels, k)))

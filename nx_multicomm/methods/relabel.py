@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import scipy.sparse as sp
 
-from nx_multicomm.network import Array, Fit
+from nx_multicomm.network import Array, Fit, Network
 
 
 def one_hot(labels: Array, count: int | None = None) -> sp.csr_array:
@@ -47,6 +47,16 @@ def relabelled(fit: Fit, labels: Array) -> Fit:
     return replace(fit, labels=labels, membership=membership)
 
 
+def with_k(network: Network, fit: Fit, k: int | None) -> Fit:
+    """The fit with labels 0, 1, ..., and with k of them if k is given."""
+    fit = compact(fit)
+    if not k or fit.labels.max() + 1 == k:
+        return fit
+    from nx_multicomm.methods.exact_k import exactly_k
+
+    return compact(relabelled(fit, exactly_k(network, fit.labels, k)))
+
+
 def widened(fit: Fit, rows: Array, n: int, k: int | None) -> tuple[Fit, Array | None]:
     """Add the nodes that have no data to a compact fit of the nodes `rows`; also mark them.
 
@@ -66,7 +76,7 @@ def widened(fit: Fit, rows: Array, n: int, k: int | None) -> tuple[Fit, Array | 
     membership = None
     if fit.membership is not None:
         known = sp.csr_array(fit.membership)
-        known.resize(len(rows), labels.max() + 1)
+        known.resize(len(rows), max(labels.max() + 1, known.shape[1] if len(rows) else 0))
         stacked = sp.vstack([known, one_hot(extra, known.shape[1])], format="csr")
         membership = stacked[np.argsort(np.concatenate([rows, np.flatnonzero(blank)]))]
     return replace(fit, labels=labels, membership=membership), None if k is None else blank

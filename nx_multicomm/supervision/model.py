@@ -1,0 +1,80 @@
+"""What the ask-and-refit loop gives a model, and what it needs back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_multicomm.network import Array, Fit, Network
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    """The answers so far, closed under transitivity.
+
+    `group[i]` numbers the set of nodes known to belong with node i, or is -1 if nothing is known
+    of it. `named` marks the groups that have a label; they are all apart from each other.
+    `apart` has a row (g, h) for each further pair of groups known to differ.
+    """
+
+    group: Array
+    named: Array
+    apart: Array
+
+    @property
+    def count(self) -> int:
+        return len(self.named)
+
+    @property
+    def answered(self) -> Array:
+        return np.flatnonzero(self.group >= 0)
+
+    def totals(self, values: Any) -> Any:
+        """Sum the rows of an n x c array over each group."""
+        rows = self.answered
+        ones = np.ones(len(rows), dtype=values.dtype)
+        members = (ones, (self.group[rows], np.arange(len(rows))))
+        return sp.csr_array(members, shape=(self.count, len(rows))) @ values[rows]
+
+    def take(self, rows: Array) -> Constraints:
+        """The constraints among the nodes `rows`, renumbered in that order."""
+        group = self.group[rows]
+        kept = np.zeros(self.count + 1, dtype=bool)
+        kept[group] = True
+        kept[-1] = False
+        number = np.where(kept, np.cumsum(kept) - 1, -1)
+        apart = number[self.apart]
+        return Constraints(number[group], self.named[kept[:-1]], apart[(apart >= 0).all(axis=1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """A model's state after some answers. Never changed once made, so that undo can return to it.
+
+    `fit` has a membership. `doubt` ranks the nodes for asking, highest first. `typicality` ranks
+    the nodes of each community as its representative. `checks` are pair questions about the
+    structure, asked before any other: whether two communities are one, or one is two. `state` is
+    the model's own.
+    """
+
+    fit: Fit
+    doubt: Array
+    typicality: Array
+    checks: Sequence[tuple[int, int]] = ()
+    state: Any = None
+
+
+class Model(Protocol):
+    def refit(self, constraints: Constraints, last: Belief | None) -> Belief:
+        """Fit to the constraints, starting from `last` if there is one.
+
+        Any number of answers may have come since. The loop makes the final result obey them all
+        and have k communities, so a model need only do its best at both.
+        """
+
+
+ModelMaker = Callable[[Network, Any, np.random.Generator], Model]

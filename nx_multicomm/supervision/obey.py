@@ -1,0 +1,57 @@
+"""The last step of every supervised fit: a result that contradicts no answer."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_multicomm.methods.relabel import compact, one_hot
+from nx_multicomm.network import Array, Fit
+from nx_multicomm.supervision.columns import group_columns
+from nx_multicomm.supervision.model import Constraints
+
+
+def groups_needed(constraints: Constraints) -> int:
+    """How many communities it takes to keep apart the groups that are known to differ."""
+    return int(group_columns(constraints, np.ones((constraints.count, 1))).max(initial=0)) + 1
+
+
+def obeying(fit: Fit, constraints: Constraints, k: int | None, blank: Array) -> Fit:
+    """Move answered nodes as little as will do, and keep k communities if the answers allow.
+
+    The nodes marked `blank` have no data, so they follow their group and have no say.
+    """
+    shares = sp.csr_array(one_hot(fit.labels) if fit.membership is None else fit.membership)
+    shares = sp.csr_array(shares.multiply(1 / shares.sum(axis=1)[:, None]))
+    # A node's label counts too, so that a fit which already obeys stays as it is.
+    votes = shares + one_hot(fit.labels, shares.shape[1])
+    votes = sp.csr_array(votes.multiply(np.where(blank, 1e-6, 1)[:, None]))
+    columns = group_columns(constraints, constraints.totals(votes), grow=k is None)
+    answered = constraints.answered
+    labels = fit.labels.copy()
+    labels[answered] = columns[constraints.group[answered]]
+    if k is not None:
+        _fill_empty(labels, constraints, shares, k)
+
+    count = max(labels.max() + 1, shares.shape[1])
+    shares.resize(len(labels), count)
+    # A label fixes a node's community; a pair answer only ties it to its group.
+    sure = np.append(constraints.named, False)[constraints.group] | (labels != fit.labels)
+    membership = shares.multiply(~sure[:, None]) + one_hot(labels, count).multiply(sure[:, None])
+    return compact(Fit(labels, sp.csr_array(membership), fit.weights))
+
+
+def _fill_empty(labels: Array, constraints: Constraints, shares: sp.csr_array, k: int) -> None:
+    """Give each empty community the least settled node, or group, that another can spare."""
+    sizes = np.bincount(labels, minlength=k)
+    empty = np.flatnonzero(sizes == 0)[: max(k - np.count_nonzero(sizes), 0)].tolist()
+    if not empty:
+        return
+    group = constraints.group
+    for row in np.lexsort((shares.max(axis=1).toarray().ravel(), group >= 0)):
+        movers = np.flatnonzero(group == group[row]) if group[row] >= 0 else [row]
+        if len(movers) < sizes[labels[row]]:
+            sizes[labels[row]] -= len(movers)
+            labels[movers] = empty.pop()
+            if not empty:
+                return
