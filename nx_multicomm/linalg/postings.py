@@ -85,6 +85,10 @@ def scan(
     whether nothing was left unread. `places` is -1 for every node, before and after.
     """
     row_starts, features, values, feature_starts, holders, strengths = postings
+    # These reads do not wait for each other, so they fetch all the lists from memory at once.
+    for entry in range(row_starts[row], row_starts[row + 1]):
+        start, last = feature_starts[features[entry]], feature_starts[features[entry] + 1] - 1
+        sums[0] += holders[start] + holders[last] + strengths[start] + strengths[last]
     count, complete = 0, True
     for entry in range(row_starts[row], row_starts[row + 1]):
         start, stop = feature_starts[features[entry]], feature_starts[features[entry] + 1]

@@ -18,6 +18,7 @@ import numpy as np
 
 from ..jit import kernel
 from ..linalg.postings import UNBOUNDED, Postings, rescore, scan
+from ..linalg.ranking import ranking_scratch, to_ranks
 from ..linalg.shortlist import empty_shortlists, offer
 from ..linalg.sparse_search import keep_strongest
 from ..network import Array
@@ -75,11 +76,20 @@ def fuse_ranks(
     lists = places[1], np.empty(n + 1, np.int32), np.empty(n + 1)
     width = CANDIDATES_PER_BOUND * bounds[bounds < UNBOUNDED].max(initial=0)
     scratch = (*lists, np.zeros(len(views.postings.feature_starts)), *empty_shortlists(1, width))
-    sorting = np.empty((2, n), np.int64), np.empty(1024, np.int64)
     algebra = np.empty((2, view_count, view_count)), np.empty((6, view_count))
     found, hint_scores = empty_shortlists(len(rows), count), np.full(hints.shape, -np.inf)
     _fuse(
-        views, rows, bounds, hints, pool, entries, scratch, *sorting, *algebra, *found, hint_scores
+        views,
+        rows,
+        bounds,
+        hints,
+        pool,
+        entries,
+        scratch,
+        ranking_scratch(n),
+        *algebra,
+        *found,
+        hint_scores,
     )
     return *found, hint_scores
 
@@ -93,8 +103,7 @@ def _fuse(
     pool: _Pool,
     entries: _Entries,
     scratch: tuple[Array, ...],
-    keys: Array,
-    buckets: Array,
+    sorting: tuple[Array, ...],
     matrices: Array,
     vectors: Array,
     scores: Array,
@@ -109,9 +118,12 @@ def _fuse(
         for view in range(view_count):
             start, stop = entries.spans[view, 0], entries.spans[view, 1]
             present = n - views.absent_pairs[view, view]
-            plain[view], gain_sums[view] = _to_gains(
-                entries.values, entries.places, start, stop, pool.masses, present, keys, buckets
-            )
+            values = entries.values[start:stop]
+            similar = to_ranks(values, entries.places[start:stop], pool.masses, sorting)
+            plain[view] = (similar + max(present, similar + 1)) / 2
+            gain_sums[view] = similar * (plain[view] - (similar + 1) / 2)
+            for entry in range(len(values)):
+                values[entry] = plain[view] - values[entry]
             penalties[view] = present + 1 - plain[view]
         _weigh_views(views, node, pool, entries, matrices, vectors)
 
@@ -225,69 +237,6 @@ def _closeness(points: Array, node: int, others: Array, first: int, last: int, o
             difference = points[np.uint32(node), column] - points[other, column]
             total += difference * difference
         out[place] = 1.0 / total
-
-
-@kernel
-def _to_gains(
-    values: Array,
-    places: Array,
-    start: int,
-    stop: int,
-    masses: Array,
-    present: float,
-    keys: Array,
-    buckets: Array,
-) -> tuple[float, float]:
-    """Replace one view's similarities by gains. Returns the plain rank and the gains' sum."""
-    count, similar = stop - start, 0.0
-    for index in range(count):
-        entry = np.uint64(start + index)
-        # Positive floats sort as their bits do; those equal in float32 are ties.
-        keys[0, index] = (np.int64(np.float32(values[entry]).view(np.int32)) << 32) | (
-            start + index
-        )
-        similar += masses[np.uint32(places[entry])]
-    _sort_by_high_half(keys, count, buckets)
-    plain = (similar + max(present, similar + 1)) / 2
-    ahead, last = 0.0, count - 1
-    while last >= 0:
-        first, mass = last, 0.0
-        while first >= 0 and keys[0, np.uint32(first)] >> 32 == keys[0, np.uint32(last)] >> 32:
-            mass += masses[np.uint32(places[np.uint32(keys[0, np.uint32(first)])])]
-            first -= 1
-        for index in range(first + 1, last + 1):
-            values[np.uint32(keys[0, np.uint32(index)])] = plain - ahead - (mass + 1) / 2
-        ahead, last = ahead + mass, first
-    return plain, similar * (plain - (similar + 1) / 2)
-
-
-@kernel
-def _sort_by_high_half(keys: Array, count: int, buckets: Array) -> None:
-    """Sort the start of `keys[0]` by radix, which is several times faster here than comparing."""
-    if count < 40:
-        for index in range(1, count):
-            key, place = keys[0, index], index
-            while place > 0 and keys[0, place - 1] > key:
-                keys[0, place] = keys[0, place - 1]
-                place -= 1
-            keys[0, place] = key
-        return
-    for bucket in range(1024):
-        buckets[bucket] = 0
-    for index in range(count):
-        for digit in range(4):
-            buckets[np.uint32(256 * digit + ((keys[0, index] >> (32 + 8 * digit)) & 255))] += 1
-    for digit in range(4):
-        total = 0
-        for bucket in range(256):
-            size = buckets[256 * digit + bucket]
-            buckets[256 * digit + bucket] = total
-            total += size
-        for index in range(count):
-            key = keys[digit & 1, index]
-            at = np.uint32(256 * digit + ((key >> (32 + 8 * digit)) & 255))
-            keys[1 - (digit & 1), np.uint64(buckets[at])] = key
-            buckets[at] += 1
 
 
 @kernel
