@@ -7,7 +7,6 @@ import numpy as np
 from ..network import Array, Network
 from .optimiser.moves import move_nodes
 from .optimiser.objective import modularity_objective
-from .optimiser.rows import INDEX
 
 LEVELS = 4
 TOLERANCE = 0.3
@@ -22,8 +21,7 @@ def locality_order(network: Network) -> Array:
     rng = np.random.default_rng(0)
     levels = []
     while objective.n and len(levels) < LEVELS:
-        singletons = np.arange(objective.n, dtype=INDEX)
-        labels, count, _ = move_nodes(objective, singletons, rng, TOLERANCE)
+        labels, count, *_ = move_nodes(objective, objective.singletons, rng, TOLERANCE)
         levels.append(labels)
         objective = objective.contract(labels, count)
     order = np.arange(objective.n)

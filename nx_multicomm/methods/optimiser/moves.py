@@ -14,7 +14,11 @@ from .rows import INDEX, Rows, renumber
 # A move must gain this share of the terms compared, so that rounding cannot cause a cycle.
 ROUNDING = 1e-6
 MAX_SWEEPS = 100
+# Tolerances are relative to at least this gain, so that settled labels cost one sweep.
+SMALL_GAIN = 0.01
 
+_ONE = np.uint64(1)
+_READ, _WRITE = np.uint64(0), np.uint64(1)
 _UNBOUNDED = np.zeros(0, INDEX)
 _NO_NOISE = np.zeros(0)
 
@@ -22,44 +26,53 @@ _NO_NOISE = np.zeros(0)
 class Tally(NamedTuple):
     """Each community's size, and its strength in each channel.
 
-    `totals` is a communities x channels table. Where that would be mostly zeros, as with many
-    layers or snapshots, it is a hash table instead, with `keys` (0 marks a free slot).
+    `table` has a row of `stride` numbers for each community: a working cell, then the strengths.
+    Where those would be mostly zeros, as with many layers or snapshots, the rows hold only the
+    working cell, and a hash table follows them, whose `keys` are 0 for a free slot.
     `vacant[1 : vacant[0] + 1]` are the communities without a node.
     """
 
     sizes: Array
     vacant: Array
+    table: Array
+    stride: np.uint64
     keys: Array
-    totals: Array
+
+
+class Moved(NamedTuple):
+    """Labels without gaps, their number, the gain in quality and the nodes worth another look."""
+
+    labels: Array
+    communities: int
+    gain: float
+    waiting: Array
 
 
 def move_nodes(
-    objective: Objective, labels: Array, rng: np.random.Generator, tolerance: float
-) -> tuple[Array, int, float]:
-    """Improve `labels` until a sweep gains under `tolerance` of what all sweeps have gained.
-
-    Returns the new labels without gaps, their number and the gain in quality.
-    """
+    objective: Objective,
+    labels: Array,
+    rng: np.random.Generator,
+    tolerance: float,
+    waiting: Array | None = None,
+) -> Moved:
+    """Improve `labels` until a sweep gains under `tolerance` of what all sweeps have gained."""
     labels = labels.copy()
     capacity = min(objective.n, 2 * int(labels.max()) + 16)
     tally = _tally(objective, labels, capacity)
     order = _visiting_order(objective.n, rng)
-    waiting = np.ones(objective.n, np.uint8)
-    scratch = _scratch(objective, capacity)
+    waiting = np.ones(objective.n, np.uint8) if waiting is None else waiting.copy()
+    nearby = _row_buffer(objective)
     gained = 0.0
     for _ in range(MAX_SWEEPS):
-        gain = _sweep(objective, tally, labels, order, waiting, _UNBOUNDED, _NO_NOISE, *scratch)
+        gain = _sweep(objective, tally, labels, order, waiting, _UNBOUNDED, _NO_NOISE, nearby)
         gained += gain
-        if gain <= tolerance * gained:
+        if gain <= tolerance * (gained + SMALL_GAIN):
             break
         # A sweep adds at most one key for each strength.
-        if (
-            np.count_nonzero(tally.keys) + len(objective.strengths.values)
-            > 0.8 * len(tally.keys)
-            > 0
-        ):
+        most_keys = np.count_nonzero(tally.keys) + len(objective.strengths.values)
+        if most_keys > 0.8 * len(tally.keys) > 0:
             tally = _tally(objective, labels, capacity)
-    return *renumber(labels), gained
+    return Moved(*renumber(labels), gained, waiting)
 
 
 def refine(
@@ -69,16 +82,14 @@ def refine(
 
     A node that is still alone joins a part with odds exp(gain / theta), if that gains at all.
     """
-    labels = np.arange(objective.n, dtype=INDEX)
-    tally = _tally(objective, labels, objective.n)
-    order = _visiting_order(objective.n, rng)
-    waiting = np.ones(objective.n, np.uint8)
+    n = objective.n
+    labels = np.arange(n, dtype=INDEX)
+    tally = _tally(objective, labels, n)
+    order = _visiting_order(n, rng)
     # The largest of the gains plus Gumbel noise is a draw with those odds.
-    noise = (
-        rng.gumbel(0, theta * objective.unit, min(8 * objective.n, 4099)) if theta else _NO_NOISE
-    )
-    scratch = _scratch(objective, objective.n)
-    _sweep(objective, tally, labels, order, waiting, bounds, noise, *scratch)
+    noise = rng.gumbel(0, theta * objective.unit, min(8 * n, 4099)) if theta else _NO_NOISE
+    waiting = np.ones(n, np.uint8)
+    _sweep(objective, tally, labels, order, waiting, bounds, noise, _row_buffer(objective))
     return renumber(labels)
 
 
@@ -90,47 +101,55 @@ def _visiting_order(n: int, rng: np.random.Generator) -> Array:
     return order[order < n]
 
 
-def _scratch(objective: Objective, capacity: int) -> tuple[Array, Array]:
-    return np.zeros(capacity), np.empty(objective.n + 1, INDEX)
+def _row_buffer(objective: Objective) -> Array:
+    return np.empty(np.diff(objective.links.starts).max(), np.uint64)
 
 
 def _tally(objective: Objective, labels: Array, capacity: int) -> Tally:
-    cells = capacity * len(objective.factors)
+    stride = 1 + len(objective.factors)
     slots = 1 << (3 * len(objective.strengths.values) + 1).bit_length()
-    hashed = cells > 2 * slots
+    if capacity * (stride - 1) > 2 * slots:
+        stride = 1
+    else:
+        slots = 0
     tally = Tally(
         np.zeros(capacity, INDEX),
         np.zeros(capacity + 1, INDEX),
-        np.zeros(slots if hashed else 0, np.uint64),
-        np.zeros(slots if hashed else cells),
+        np.zeros(capacity * stride + slots),
+        np.uint64(stride),
+        np.zeros(slots, np.uint64),
     )
-    _count(objective.strengths, np.uint64(len(objective.factors)), labels, tally)
+    _count(objective.strengths, labels, tally)
     return tally
 
 
 @kernel
-def _slot(keys: Array, cell: np.uint64, claim: bool) -> np.uint64:
-    """Where a cell of the table is kept. A missing one gets a free slot, whose total is 0."""
+def _cell(
+    keys: Array, end: np.uint64, row: np.uint64, channel: np.uint32, claim: np.uint64
+) -> np.uint64:
+    """Where a community's strength is in the table. A missing one gets a free slot, holding 0."""
     if len(keys) == 0:
-        return cell
-    key, mask = cell + np.uint64(1), np.uint64(len(keys) - 1)
-    slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(30)) & mask
+        return row + np.uint64(1) + channel
+    key, mask = (row << np.uint64(32)) + np.uint64(1) + channel, np.uint64(len(keys) - 1)
+    slot = ((row * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(30)) + channel) & mask
     while keys[slot] != key and keys[slot] != 0:
-        slot = (slot + np.uint64(1)) & mask
+        slot = (slot + (row | np.uint64(1))) & mask
     if claim:
         keys[slot] = key
-    return slot
+    return end + slot
 
 
 @kernel
-def _count(strengths: Rows, width: np.uint64, labels: Array, tally: Tally) -> None:
-    starts, channels, amounts = strengths
-    sizes, vacant, keys, totals = tally
-    claim = len(keys) > 0
+def _count(strengths: Rows, labels: Array, tally: Tally) -> None:
+    first, channels, amounts = strengths
+    sizes, vacant, table, stride, keys = tally
+    end = np.uint64(len(sizes))
     for node in range(len(labels)):
         sizes[labels[node]] += 1
-        for entry in range(starts[node], starts[node + 1]):
-            totals[_slot(keys, labels[node] * width + channels[entry], claim)] += amounts[entry]
+        for entry in range(first[node], first[node + 1]):
+            table[_cell(keys, end, labels[node] * stride, channels[entry], _WRITE)] += amounts[
+                entry
+            ]
     for community in range(len(sizes)):
         if sizes[community] == 0:
             vacant[0] += 1
@@ -146,7 +165,6 @@ def _sweep(
     waiting: Array,
     bounds: Array,
     noise: Array,
-    pull: Array,
     nearby: Array,
 ) -> float:
     """Move each waiting node to its best community, and return the gain in quality.
@@ -156,9 +174,10 @@ def _sweep(
     starts, neighbours, weights = objective.links
     first, channels, amounts = objective.strengths
     partners, factors = objective.partners, objective.factors
-    sizes, vacant, keys, totals = tally
-    width = np.uint64(len(factors))
-    refining, hashed = len(bounds) > 0, len(keys) > 0
+    sizes, vacant, table, stride, keys = tally
+    end = np.uint64(len(sizes))
+    refining, noisy = len(bounds) > 0, len(noise) > 0
+    simple = stride == 2 and not noisy
     gained, draws = 0.0, 0
     for node in order:
         if not waiting[node]:
@@ -167,68 +186,89 @@ def _sweep(
         own = labels[node]
         if refining and sizes[own] > 1:
             continue
-        found = np.uint64(0)
-        for entry in range(starts[node], starts[node + 1]):
-            community = labels[neighbours[entry]]
-            nearby[found] = community
-            found += np.uint64(pull[community] == 0)
-            pull[community] += weights[entry]
+        home = own * stride
+        begin = np.uint64(starts[node])
+        degree = np.uint64(starts[node + 1]) - begin
+        if degree == 0:
+            continue
+        # Separate plain loops let the processor overlap cache misses: twice as fast as one.
+        for step in range(degree):
+            nearby[step] = labels[neighbours[begin + step]] * stride
+        if refining:
+            bound = bounds[node]
+            for step in range(degree):
+                # 1 if the bounds differ. A comparison would compile to an unpredictable branch.
+                differ = bounds[neighbours[begin + step]] ^ bound
+                outside = np.uint64(differ + 0xFFFFFFFF) >> np.uint64(32)
+                nearby[step] += (home - nearby[step]) * outside
+        for step in range(degree):
+            table[nearby[step]] += weights[begin + step]
+        inside = 0.0 if refining else table[home]
+        table[home] = 0
 
-        cost = 0.0
-        for entry in range(first[node], first[node + 1]):
-            channel = channels[entry]
-            totals[_slot(keys, own * width + channel, hashed)] -= amounts[entry]
-        if sizes[own] > 1:
-            for entry in range(first[node], first[node + 1]):
+        low, high = np.uint64(first[node]), np.uint64(first[node + 1])
+        if simple:
+            amount = np.float64(amounts[low])
+            table[home + _ONE] -= amount
+            price = factors[0] * amount
+            cost = price * table[home + _ONE]
+        else:
+            for entry in range(low, high):
+                table[_cell(keys, end, home, channels[entry], _READ)] -= amounts[entry]
+            cost = price = amount = 0.0
+            for entry in range(low, high):
                 channel = channels[entry]
-                total = totals[_slot(keys, own * width + partners[channel], not hashed and hashed)]
-                cost += factors[channel] * amounts[entry] * total
-        staying = pull[own] - cost
-        best, best_score = own, staying + ROUNDING * (pull[own] + cost)
-        best_gain = staying
-        pull[own] = 0
-        if best_score < 0 and vacant[0] > 0:
-            best, best_score, best_gain = vacant[vacant[0]], 0.0, 0.0
-        for position in range(found):
-            community = nearby[position]
-            link = pull[community]
-            pull[community] = 0
-            if link == 0 or (link <= best_score and len(noise) == 0):
-                continue
-            if refining and bounds[community] != bounds[node]:
-                continue
-            gain = link
-            for entry in range(first[node], first[node + 1]):
-                channel = channels[entry]
-                total = totals[
-                    _slot(keys, community * width + partners[channel], not hashed and hashed)
-                ]
-                gain -= factors[channel] * amounts[entry] * total
-            score = gain - ROUNDING * link
-            if len(noise) > 0 and score > 0:
-                draws += 1
-                score = gain + noise[draws % len(noise)]
-                if best == own:
-                    best_score = -np.inf
-            elif len(noise) > 0:
-                continue
-            if score > best_score:
-                best, best_score, best_gain = community, score, gain
-
-        for entry in range(first[node], first[node + 1]):
-            totals[_slot(keys, best * width + channels[entry], hashed)] += amounts[entry]
-        if best == own:
+                others = table[_cell(keys, end, home, partners[channel], _READ)]
+                cost += factors[channel] * amounts[entry] * others
+        staying = inside - cost
+        best, best_gain = home, staying + ROUNDING * (inside + abs(cost))
+        if best_gain < 0:
+            best_gain = 0.0
+            if vacant[0] > 0 and sizes[own] > 1:
+                best = vacant[vacant[0]] * stride
+        if simple:
+            for step in range(degree):
+                row = nearby[step]
+                gain = table[row] - price * table[row + _ONE]
+                table[row] = 0
+                best = row if gain > best_gain else best
+                best_gain = gain if gain > best_gain else best_gain
+            table[best + _ONE] += amount
+        else:
+            best_score = -np.inf
+            for step in range(degree):
+                row = nearby[step]
+                gain = table[row]
+                table[row] = 0
+                if gain <= best_gain:
+                    continue
+                for entry in range(low, high):
+                    channel = channels[entry]
+                    others = table[_cell(keys, end, row, partners[channel], _READ)]
+                    gain -= factors[channel] * amounts[entry] * others
+                if not noisy:
+                    best = row if gain > best_gain else best
+                    best_gain = gain if gain > best_gain else best_gain
+                elif gain > 0:
+                    draws += 1
+                    score = gain + noise[draws % len(noise)]
+                    if score > best_score:
+                        best, best_score = row, score
+            for entry in range(low, high):
+                table[_cell(keys, end, best, channels[entry], _WRITE)] += amounts[entry]
+        if best == home:
             continue
         gained += 2 * (best_gain - staying)
-        labels[node] = best
-        if sizes[best] == 0:
+        target = best // stride
+        labels[node] = target
+        if sizes[target] == 0:
             vacant[0] -= 1
-        sizes[best] += 1
+        sizes[target] += 1
         sizes[own] -= 1
         if sizes[own] == 0:
             vacant[0] += 1
             vacant[vacant[0]] = own
         if not refining:
-            for entry in range(starts[node], starts[node + 1]):
-                waiting[neighbours[entry]] |= labels[neighbours[entry]] != best
+            for step in range(degree):
+                waiting[neighbours[begin + step]] |= nearby[step] != best
     return gained

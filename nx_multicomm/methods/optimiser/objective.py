@@ -39,14 +39,37 @@ class Objective(NamedTuple):
     def n(self) -> int:
         return len(self.links.starts) - 1
 
+    @property
+    def singletons(self) -> Array:
+        return np.arange(self.n, dtype=INDEX)
+
+    def sharpened(self, factor: float) -> Objective:
+        """The objective at `factor` times the resolution."""
+        return self._replace(factors=self.factors * factor)
+
+    def with_links(self, more: Rows) -> Objective:
+        """The objective with further symmetric links, which have no null model."""
+        nodes = self.singletons
+        return self._replace(links=_add([self.links, more], [nodes, nodes], self.n, self.n))
+
+    def quality(self, labels: Array) -> float:
+        """Quality, up to a constant that changes with contraction."""
+        starts, columns, values = self.links
+        inside = np.repeat(labels, np.diff(starts)) == labels.take(columns)
+        count, width = int(labels.max(initial=0)) + 1, len(self.factors)
+        rows = self._group_strengths(labels, count)
+        totals = sp.csr_array((rows.values, rows.columns, rows.starts), (count, width), float)
+        expected = totals.multiply(totals[:, self.partners]).sum(axis=0) @ self.factors
+        return float(values[inside].sum(dtype=float) - expected)
+
     def contract(self, groups: Array, count: int) -> Objective:
         """The same quality function on a graph with a node for each group."""
+        links = sum_rows(self.links, groups, count, groups, count, False)
+        return self._replace(links=links, strengths=self._group_strengths(groups, count))
+
+    def _group_strengths(self, groups: Array, count: int) -> Rows:
         width = len(self.factors)
-        channels = np.arange(width, dtype=INDEX)
-        return self._replace(
-            links=sum_rows(self.links, groups, count, groups, count, False),
-            strengths=sum_rows(self.strengths, groups, count, channels, width, True),
-        )
+        return sum_rows(self.strengths, groups, count, np.arange(width, dtype=INDEX), width, True)
 
 
 class Term(NamedTuple):
@@ -89,7 +112,7 @@ def sum_of_terms(n: int, terms: Sequence[Term]) -> Objective:
     for term, (sides, _) in zip(terms, scaled, strict=True):
         partners += reversed(range(len(partners), len(partners) + len(sides)))
         for side, strength in sides:
-            linked = np.flatnonzero(strength)
+            linked = np.flatnonzero(strength > 0)
             channel = np.full(len(linked), len(factors), INDEX)
             starts = np.arange(len(linked) + 1, dtype=INDEX)
             strengths.append(Rows(starts, channel, strength[linked].astype(VALUE)))
@@ -122,7 +145,7 @@ def _scale(term: Term, n: int) -> tuple[list[tuple[Rows, Array]], float]:
         total = _normalise(links, matrix.data, 1.0 if directed else 2.0, share, strength)
         if len(term.nodes) < n:
             links = links._replace(columns=term.nodes.take(links.columns))
-        sides.append((links, strength / total))
+        sides.append((links, strength))
     return sides, share / total
 
 
@@ -130,7 +153,7 @@ def _scale(term: Term, n: int) -> tuple[list[tuple[Rows, Array]], float]:
 def _normalise(
     links: Rows, weights: Array, loop_count: float, share: float, strength: Array
 ) -> float:
-    """Fill in the strengths, and the links as parts of `share`. Returns the total strength."""
+    """Fill in strengths that sum to 1, and links that sum to `share`. Returns the total weight."""
     starts, columns, values = links
     total = 0.0
     for node in range(len(strength)):
@@ -141,7 +164,9 @@ def _normalise(
         total += degree
     scale = share / total
     for node in range(len(strength)):
+        if strength[node] > 0:
+            strength[node] = strength[node] / total + _SMALLEST  # nothing may round to 0
         for entry in range(starts[node], starts[node + 1]):
-            value = weights[entry] * scale + _SMALLEST  # no link may round to nothing
+            value = weights[entry] * scale + _SMALLEST
             values[entry] = 0.0 if columns[entry] == node else value
     return total

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import kernel, map_on_threads, row_blocks, thread_count
+from ...jit import THREAD_WORK, kernel, map_on_threads, row_blocks, thread_count
 from ...network import Array
 
 # Unsigned, so that compiled loops need no check for negative indices.
@@ -54,67 +54,68 @@ def sum_rows(
     rows: Rows, groups: Array, count: int, renamed: Array, width: int, keep_diagonal: bool
 ) -> Rows:
     """Add row i into row `groups[i]` of `count`, and column j into `renamed[j]` of `width`."""
-    first, entries = np.zeros(count + 2, INDEX), np.zeros(count + 1, INDEX)
-    members = np.empty(len(groups), INDEX)
-    _list_members(rows.starts, groups, first, members, entries)
+    room = np.zeros(count + 1, INDEX)
+    _measure_groups(rows.starts, groups, room)
 
     def sum_block(block: tuple[int, int]) -> Rows:
         start, stop = block
-        room = min(int(entries[stop] - entries[start]), (stop - start) * width) + 1
-        out = Rows(np.zeros(stop - start + 1, INDEX), np.empty(room, INDEX), np.empty(room, VALUE))
-        sums = np.zeros(width)
-        _sum_groups(
-            rows, first[start : stop + 1], members, renamed, start, keep_diagonal, sums, out
-        )
-        return Rows(out.starts, out.columns[: out.starts[-1]], out.values[: out.starts[-1]])
+        starts = np.concatenate([np.zeros(1, INDEX), room[start:stop] - room[start]])
+        size = room[stop] - room[start]
+        out = Rows(starts, np.empty(size, INDEX), np.empty(size, VALUE))
+        _collect(rows, groups, renamed, start, out)
+        _add_repeats(out, -int(count) if keep_diagonal else start, np.zeros(width))
+        columns, values = out.columns[: starts[-1]], out.values[: starts[-1]]
+        if starts[-1] < size // 2:  # let go of the room that is not used
+            columns, values = columns.copy(), values.copy()
+        return Rows(starts, columns, values)
 
-    blocks = row_blocks(entries, thread_count())
-    return stack(map_on_threads(sum_block, blocks, work=len(rows.columns)))
-
-
-@kernel
-def _list_members(
-    starts: Array, groups: Array, first: Array, members: Array, entries: Array
-) -> None:
-    """Counting sort: group g is `members[first[g]:first[g + 1]]`. `entries` accumulates too."""
-    for row in range(len(groups)):
-        first[groups[row] + 2] += 1
-        entries[groups[row] + 1] += starts[row + 1] - starts[row]
-    for group in range(1, len(entries)):
-        first[group + 1] += first[group]
-        entries[group] += entries[group - 1]
-    for row in range(len(groups)):
-        members[first[groups[row] + 1]] = row
-        first[groups[row] + 1] += 1
+    work = len(rows.columns) // 4
+    blocks = row_blocks(room, thread_count() if work >= THREAD_WORK else 1)
+    return stack(map_on_threads(sum_block, blocks, work))
 
 
 @kernel
-def _sum_groups(
-    rows: Rows,
-    first: Array,
-    members: Array,
-    renamed: Array,
-    offset: int,
-    keep_diagonal: bool,
-    sums: Array,
-    out: Rows,
-) -> None:
+def _measure_groups(starts: Array, groups: Array, room: Array) -> None:
+    for row in range(len(groups)):
+        room[groups[row] + 1] += starts[row + 1] - starts[row]
+    for group in range(1, len(room)):
+        room[group] += room[group - 1]
+
+
+@kernel
+def _collect(rows: Rows, groups: Array, renamed: Array, offset: int, out: Rows) -> None:
+    """Copy rows to their groups. `out.starts[g + 1]` advances from g's start to its end."""
     starts, columns, values = rows
-    out_starts, out_columns, out_values = out
-    filled = np.uint64(0)
-    for group in range(len(first) - 1):
-        seen = filled
-        for position in range(first[group], first[group + 1]):
-            row = members[position]
-            for entry in range(starts[row], starts[row + 1]):
-                column = renamed[columns[entry]]
-                out_columns[seen] = column
-                seen += np.uint64((sums[column] == 0) & (values[entry] != 0))
-                sums[column] += values[entry]
-        for position in range(filled, seen):
-            column = out_columns[position]
-            out_columns[filled] = column
-            out_values[filled] = sums[column]
-            sums[column] = 0
-            filled += np.uint64(keep_diagonal | (column != group + offset))
-        out_starts[group + 1] = filled
+    ends, out_columns, out_values = out
+    for row in range(len(groups)):
+        slot = groups[row] - offset + 1
+        if 0 < slot < len(ends):
+            first, at = np.uint64(starts[row]), np.uint64(ends[slot])
+            length = np.uint64(starts[row + 1]) - first
+            ends[slot] = at + length
+            for step in range(length):
+                out_columns[at + step] = renamed[columns[first + step]]
+                out_values[at + step] = values[first + step]
+
+
+@kernel
+def _add_repeats(rows: Rows, diagonal: int, sums: Array) -> None:
+    """In place, add up each row's repeated columns, and drop column `diagonal + row`."""
+    starts, columns, values = rows
+    first = filled = np.uint64(0)
+    for row in range(len(starts) - 1):
+        last = np.uint64(starts[row + 1])
+        # Three plain loops let the processor overlap its cache misses; one fused loop does not.
+        for entry in range(first, last):
+            sums[columns[entry]] += values[entry]
+        if diagonal + row >= 0:
+            sums[diagonal + row] = 0
+        for entry in range(first, last):
+            values[entry] = sums[columns[entry]]
+            sums[columns[entry]] = 0
+        for entry in range(first, last):
+            column, value = columns[entry], values[entry]
+            columns[filled], values[filled] = column, value
+            filled += np.uint64(value != 0)
+        starts[row + 1] = filled
+        first = last
