@@ -14,6 +14,7 @@ from nx_multicomm.api.learner import ActiveLearner
 from nx_multicomm.api.modularity import multiplex_leiden, multiplex_louvain, multiplex_modularity
 from nx_multicomm.api.paper import multinmf, pmm, uninmf
 from nx_multicomm.api.recommended import multiplex_communities
+from nx_multicomm.api.temporal import temporal_communities
 from nx_multicomm.api.unified import unified_graph
 from nx_multicomm.communities import Communities
 from nx_multicomm.flow import flow_graph
@@ -23,11 +24,13 @@ from nx_multicomm.metrics import accuracy, adjusted_rand, nmi
 from nx_multicomm.multiplex import Multiplex
 from nx_multicomm.plugins import igraph_methods, networkx_functions
 from nx_multicomm.split import split_layers
+from nx_multicomm.temporal import TemporalCommunities
 
 __all__ = [
     "ActiveLearner",
     "Communities",
     "Multiplex",
+    "TemporalCommunities",
     "accuracy",
     "adjusted_rand",
     "flow_graph",
@@ -50,6 +53,7 @@ __all__ = [
     "read_labels",
     "read_snapshots",
     "split_layers",
+    "temporal_communities",
     "unified_graph",
     "uninmf",
 ]
