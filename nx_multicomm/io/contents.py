@@ -89,7 +89,9 @@ def _layer(parts: list[tuple[Edges, Array | None]], n: int) -> EdgeArrays:
             # Among arcs, an undirected edge runs both ways.
             proper = sources != targets
             pieces.append((targets[proper], sources[proper], edges.weights[proper]))
-    sources, targets, weights = (np.concatenate(arrays) for arrays in zip(*pieces, strict=True))
+    sources, targets, weights = (
+        pieces[0] if len(pieces) == 1 else map(np.concatenate, zip(*pieces, strict=True))
+    )
     return EdgeArrays(sources, targets, weights, directed, present)
 
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from nx_multicomm.io.table import Table
-from nx_multicomm.io.text import fault, read_text, rows
+from nx_multicomm.io.table import Table, side_by_side
+from nx_multicomm.io.text import fault, read_utf8, rows
 
 SEPARATORS = "\t;,|"
 SAMPLE_LINES = 60
@@ -32,9 +32,9 @@ def read_table(
     Failing that, `otherwise` may accept one that has no full row above it.
     With `last_takes_rest`, the last column of a space-separated table may hold spaces.
     """
-    text = read_text(path, encoding)
-    starts = _line_starts(text)
-    separator, sample = _separator(path, text[: starts[-1]])
+    data = read_utf8(path, encoding)
+    starts = _line_starts(data)
+    separator, sample = _separator(path, data[: starts[-1]].decode())
     header = next((row for row in sample if is_header(row[1])), None)
     width = _usual_width(sample)[0]
     if header:
@@ -43,30 +43,32 @@ def read_table(
         header = _opening_header(sample, width, otherwise)
     width = len(header[1]) if header else width
     line, cells = header or _first_row(sample, width)
-    body = text[starts[line - 1] :]
+    start = starts[line - 1]
     if header and separator == " " and cells[0] in ("#", "%"):
-        body, width = body.lstrip().removeprefix(cells[0]).lstrip(" "), width - 1
-    table = _split_regular(path, body, separator, line, width)
+        start, width = data.index(cells[0].encode(), start) + 2, width - 1
+    table = _split_regular(path, data, start, separator, line, width)
     if table is None:
-        table = _split_any(path, body, separator, line, width, last_takes_rest)
+        table = _split_any(path, data[start:].decode(), separator, line, width, last_takes_rest)
     table = _drop_unfilled(table)
     if not len(table):
         raise fault(path, None, "the file has no rows")
     return _drop_repeated_headers(table.with_header()) if header else table
 
 
-def _line_starts(text: str) -> list[int]:
+def _line_starts(data: bytes) -> list[int]:
     """Where the first lines start, through any opening comments, and where the last one ends."""
     starts, wanted = [0], SAMPLE_LINES
-    while wanted and starts[-1] < len(text):
-        end = text.find("\n", starts[-1]) + 1 or len(text)
-        wanted -= not _is_remark(text[starts[-1] : end].strip() or "#")
+    while wanted and starts[-1] < len(data):
+        end = data.find(b"\n", starts[-1]) + 1 or len(data)
+        wanted -= not _is_remark(data[starts[-1] : end].decode().strip() or "#")
         starts.append(end)
     return starts
 
 
 def _is_remark(start: str) -> bool:
     """Whether a line opens like a comment, and not like the id "#tag"."""
+    if start.startswith(("```", "sep=")):  # a code fence, or Excel's note of the separator
+        return True
     return start[:2] in ("#", "# ", "#\t", "##", "%", "% ", "%\t", "%%")
 
 
@@ -121,16 +123,22 @@ def _check_above(path: Path, sample: list[Row], header: Row) -> None:
         )
 
 
-def _split_regular(path: Path, body: str, separator: str, line: int, width: int) -> Table | None:
-    """The fast way, for a file with one full row on each line. None for any other."""
-    if '"' in body and (' "' in body or body.count('"') % 2):
+def _split_regular(
+    path: Path, data: bytes, start: int, separator: str, line: int, width: int
+) -> Table | None:
+    """The fast way, for a file with one full row on each line from `start`. None for any other."""
+
+    def holds(*pieces: bytes) -> bool:
+        return any(data.find(piece, start) >= 0 for piece in pieces)
+
+    if holds(b'"') and (holds(separator.encode() + b' "', b'  "') or data.count(b'"', start) % 2):
         return None
-    if separator == " " and ("\t" in body or "  " in body or "\n " in body or body[:1] == " "):
+    if separator == " " and (holds(b"\t", b"  ", b"\n ") or data.startswith(b" ", start)):
         return None
-    data = body.rstrip("\n").encode()
+    body = pa.py_buffer(data)[start:]
     try:
         parsed = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
+            body,
             pyarrow.csv.ReadOptions(autogenerate_column_names=True),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
@@ -139,9 +147,17 @@ def _split_regular(path: Path, body: str, separator: str, line: int, width: int)
         )
     except pa.ArrowInvalid:
         return None
-    if parsed.num_rows != data.count(b"\n") + 1 or not width <= parsed.num_columns <= width + 1:
+    if not width <= parsed.num_columns <= width + 1:
         return None
-    columns = [pc.utf8_trim_whitespace(column) for column in parsed.columns]
+    # Only quotes can join lines into one row.
+    if holds(b'"') and parsed.num_rows != data.count(b"\n", start, -1) + 1:
+        return None
+    columns = parsed.columns
+    if (
+        holds(*(blank for blank in (b" ", b"\t") if blank != separator.encode()))
+        or not data.isascii()
+    ):
+        columns = side_by_side(pc.utf8_trim_whitespace, columns)
     if len(columns) > width and pc.all(pc.equal(columns[-1], "")).as_py():
         columns.pop()
     return Table(path, [], columns, np.arange(line, line + parsed.num_rows), separator)

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import logging
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nx_multicomm.io.contents import Contents, Edges, groups
 from nx_multicomm.io.numbers import weights
 from nx_multicomm.io.options import Options
 from nx_multicomm.io.roles import Roles
-from nx_multicomm.io.table import Table
+from nx_multicomm.io.table import Table, first_true, lookalikes
 from nx_multicomm.io.text import fault, notes
+
+# What spreadsheets leave of long ids and broken formulas. Different nodes would become one.
+SPOILED_ID = r"^(\d[.,]\d+E\+[12]\d|#(DIV/0!|N/A|NAME\?|REF!|VALUE!))$"
 from nx_multicomm.network import Array
 
 
@@ -20,6 +27,7 @@ def edge_contents(table: Table, roles: Roles, options: Options) -> Contents:
         if role != "weight":
             table.require(column)
     (sources, targets), nodes = table.encode(roles["source"], roles["target"])
+    _check_ids(table, nodes, sources, targets)
     if "weight" in roles:
         values = weights(table, roles["weight"], options.decimal)
     else:
@@ -51,6 +59,18 @@ def edge_contents(table: Table, roles: Roles, options: Options) -> Contents:
             edges.append(Edges(name, *empty, options.directed, members[rows]))
     _describe(table, roles)
     return Contents(table.path, nodes, edges)
+
+
+def _check_ids(table: Table, nodes: list[str], sources: Array, targets: Array) -> None:
+    node = first_true(pc.match_substring_regex(pa.array(nodes), SPOILED_ID))
+    if node is not None:
+        raise table.fault(
+            int(np.argmax((sources == node) | (targets == node))),
+            f"{nodes[node]!r} is an id that a spreadsheet has rounded or failed to compute; "
+            "save the file again with that column formatted as text",
+        )
+    if notes.isEnabledFor(logging.INFO) and (pair := lookalikes(nodes)):
+        notes.info("%s: %r and %r are two nodes", table.path, *(nodes[i] for i in pair))
 
 
 def refuse_crossing(table: Table, crossing: Array) -> None:

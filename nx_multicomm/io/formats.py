@@ -90,8 +90,7 @@ def _read_edge_list(path: Path, options: Options) -> list[Contents]:
     if not table.names:
         layers = companions.beside(path, companions.LAYER_ENDINGS)
         nodes = companions.beside(path, companions.NODE_ENDINGS)
-    layer_first = bool(layers) or (path.suffix.lower() == ".edges" and table.separator in " \t")
-    contents = edge_contents(*assign_roles(table, options, layer_first), options)
+    contents = edge_contents(*assign_roles(table, options, bool(layers)), options)
     if layers:
         contents = companions.name_layers(contents, layers, options)
     return [companions.name_nodes(contents, nodes, options) if nodes else contents]

@@ -14,15 +14,17 @@ from nx_multicomm.io.delimited import read_table
 from nx_multicomm.io.numbers import MISSING, is_number, numbers
 from nx_multicomm.io.options import Options
 from nx_multicomm.io.roles import starts_with_data
-from nx_multicomm.io.table import Table, find_name
+from nx_multicomm.io.table import Table, find_name, key
 from nx_multicomm.io.text import fault, notes
 from nx_multicomm.network import Array
 
 ID_NAMES = ["node", "nodeid", "id", "actor", "vertex", "name", "nodename"]
 LABEL_NAMES = ["community", "truth", "class", "cluster", "group", "label"]
+REMARK_NAMES = {"remark", "remarks", "note", "notes", "comment", "comments"}
+TOTAL_NAMES = {"total", "totals", "sum", "grandtotal"}
 
-# Codes that arithmetic would spoil: leading zeros, or more digits than a float holds.
-_CODE = re.compile(r"0\d+|\d{16,}")
+# Codes that arithmetic would spoil: the likes of 007, or more digits than a float holds.
+_CODE = re.compile(r"0\d{2,}|\d{16,}")
 
 
 def is_node_header(cells: list[str]) -> bool:
@@ -46,6 +48,10 @@ def read_node_table(
         first = table.cell(0, 0)
         if not first or not (first in known or _opens_with_values(table, known)):
             table = table.with_header()
+        if known and len(table) > 2 and table.cell(0, 0) not in known and _heads_numbers(table):
+            # The lower row holds either the names, below their groups, or units, below the names.
+            is_units = not key(table.cell(0, 0))
+            table = table.keep(np.arange(len(table)) > 0) if is_units else table.with_header()
     if not len(table):
         raise fault(path, None, "there are no rows below the header")
     column = find_name(table.names, ID_NAMES) or 0
@@ -53,6 +59,9 @@ def read_node_table(
         column = column if known.isdisjoint(table.encode(0)[1]) else 0
     for candidate in (column, *range(len(table.columns))):
         if not known or not known.isdisjoint(table.encode(candidate)[1]):
+            last = table.cell(len(table) - 1, candidate)
+            if key(last) in TOTAL_NAMES and known and last not in known:
+                raise table.fault(len(table) - 1, f"{last!r} is not a node; delete the totals")
             return table, candidate
     ids = f"{table.cell(0, column)!r} against {next(iter(nodes or ()))!r}"
     raise table.fault(0, f"none of the ids is in the network: {ids}")
@@ -61,6 +70,18 @@ def read_node_table(
 def _opens_with_values(table: Table, known: set[str]) -> bool:
     """With the nodes at hand, a first row that names none is data only if its id is a number."""
     return is_number(table.cell(0, 0)) if known else starts_with_data(table)
+
+
+def _heads_numbers(table: Table) -> bool:
+    """Whether the first row is a second header: it has words above every column of numbers."""
+    columns = [column[:20].to_pylist() for column in table.columns]
+    tops = [cells[0] for cells in columns if all(map(is_number, cells[1:]))]
+    return bool(tops) and not any(is_number(top) or top.casefold() in MISSING for top in tops)
+
+
+def _value_columns(table: Table, id_column: int) -> list[int]:
+    others = [j for j in range(len(table.columns)) if j != id_column]
+    return [j for j in others if not table.names or key(table.names[j]) not in REMARK_NAMES]
 
 
 def unique_ids(table: Table, column: int) -> tuple[Table, list[str]]:
@@ -86,7 +107,9 @@ def attribute_frame(
 ) -> pd.DataFrame:
     """Numbers where a column holds numbers, else text. `strict` refuses likely slips."""
     table, ids = unique_ids(table, id_column)
-    if columns is None:
+    if columns is None and strict:
+        chosen = _value_columns(table, id_column)
+    elif columns is None:
         chosen = [j for j in range(len(table.columns)) if j != id_column]
     else:
         chosen = [table.column_named(name) for name in columns]
@@ -107,7 +130,7 @@ def _typed(table: Table, column: int, decimal: str | None, strict: bool) -> Arra
         parsed = numbers(table, column, decimal)
         broken = ~np.isfinite(parsed) & ~missing
         if not broken.any():
-            whole = not missing.any() and all(value.lstrip("-").isdigit() for value in values)
+            whole = not missing.any() and not (parsed % 1).any() and abs(parsed).max() < 2**53
             return parsed.astype(np.int64) if whole else parsed
         row = int(np.argmax(broken))
         cause = f"{table.cell(row, column)!r} is among the numbers of {table.title(column)}"
@@ -122,11 +145,11 @@ def _typed(table: Table, column: int, decimal: str | None, strict: bool) -> Arra
 def label_column(table: Table, id_column: int, name: str | None) -> int:
     if name is not None:
         return table.column_named(name)
-    others = [j for j in range(len(table.columns)) if j != id_column]
+    others = _value_columns(table, id_column)
     column = others[0] if len(others) == 1 else find_name(table.names, LABEL_NAMES)
     if column is None or column == id_column:
         cause = f"cannot tell which of {table.names or 'the columns'} holds the labels"
-        raise fault(table.path, None, f"{cause}; head that column 'community'")
+        raise fault(table.path, None, f"{cause}; choose with `column=`")
     return column
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nx_multicomm.io.table import Table, first_true
+from nx_multicomm.io.table import Table
 from nx_multicomm.network import Array
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
@@ -42,10 +43,12 @@ def numbers(table: Table, column: int, decimal: str | None) -> Array:
     cells = table.columns[column]
     # Semicolons are the separator of countries where 1.234 is above a thousand.
     if decimal == "." or (decimal is None and not _points_may_group(table, column)):
-        try:
+        with suppress(pa.ArrowInvalid):
             return pc.cast(cells, pa.float64()).to_numpy()
-        except pa.ArrowInvalid:
-            pass
+    if decimal == "," or (decimal is None and table.separator == ";"):
+        with suppress(pa.ArrowInvalid):
+            if not _holds(cells, "."):
+                return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64()).to_numpy()
     (codes,), values = table.encode(column)
     readings = {mark: np.array([_parse(value, mark) for value in values]) for mark in ".,"}
     if decimal:
@@ -71,12 +74,16 @@ def numbers(table: Table, column: int, decimal: str | None) -> Array:
     return (comma if table.separator == ";" else point)[codes]
 
 
+def _holds(cells: pa.ChunkedArray, text: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, text)).as_py())
+
+
 def _points_may_group(table: Table, column: int) -> bool:
-    if table.separator != ";":
+    if table.separator != ";" or not _holds(table.columns[column], "."):
         return False
     grouped = pc.match_substring_regex(table.columns[column], _ONE_POINT_GROUP)
     pointed = pc.match_substring(table.columns[column], ".")
-    return first_true(grouped) is not None and grouped.equals(pointed)
+    return grouped.equals(pointed)
 
 
 def weights(table: Table, column: int, decimal: str | None) -> Array:

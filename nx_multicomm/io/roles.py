@@ -47,11 +47,11 @@ def endpoints(names: list[str], options: Options) -> tuple[int, int] | None:
     return _pair(names, [(options.source or s, options.target or t) for s, t in ENDPOINT_NAMES])
 
 
-def assign_roles(table: Table, options: Options, layer_first: bool) -> tuple[Table, Roles]:
-    """`layer_first` says that the format puts the layer first in a file without a header."""
+def assign_roles(table: Table, options: Options, has_layers: bool) -> tuple[Table, Roles]:
+    """`has_layers` says that a file beside this one lists the layers, so they come first."""
     if options.columns:
         table = _named(table, list(options.columns))
-    roles = _by_name(table, options) if table.names else _by_position(table, options, layer_first)
+    roles = _by_name(table, options) if table.names else _by_position(table, options, has_layers)
     if options.weight is False:
         roles.pop("weight", None)
     return table, roles
@@ -97,7 +97,7 @@ def _by_name(table: Table, options: Options) -> Roles:
     return roles
 
 
-def _by_position(table: Table, options: Options, layer_first: bool) -> Roles:
+def _by_position(table: Table, options: Options, has_layers: bool) -> Roles:
     width = len(table.columns)
     first = [table.cell(0, j) for j in range(width)]
     for name in (options.source, options.target):
@@ -110,9 +110,9 @@ def _by_position(table: Table, options: Options, layer_first: bool) -> Roles:
     if width == 2:
         order = ["source", "target"]
     elif width == 3:
-        order = ["source", "target", "weight" if _mostly_numbers(table, 2) else "layer"]
+        order = _three_columns(table, has_layers)
     elif width == 4:
-        order = _four_columns(table, layer_first)
+        order = _four_columns(table, has_layers)
     else:
         order = ["source", "layer", "target", "target layer", "weight"]
     return {role: column for column, role in enumerate(order)}
@@ -133,17 +133,35 @@ def _mostly_numbers(table: Table, column: int) -> bool:
     return 2 * sum(map(is_number, sample)) >= len(sample)
 
 
-def _four_columns(table: Table, layer_first: bool) -> list[str]:
+def _value_sets(table: Table) -> list[set[str]]:
+    return [set(pc.unique(column[:100_000]).to_pylist()) for column in table.columns[:3]]
+
+
+def _three_columns(table: Table, has_layers: bool) -> list[str]:
+    if has_layers:
+        return ["layer", "source", "target"]
+    if _mostly_numbers(table, 2):
+        return ["source", "target", "weight"]
+    a, b, c = _value_sets(table)
+    # The two columns of nodes share values; a column of layers shares none with them.
+    if a.isdisjoint(b | c) and not b.isdisjoint(c):
+        return ["layer", "source", "target"]
+    if b.isdisjoint(a | c) and not a.isdisjoint(c):
+        return ["source", "layer", "target"]
+    return ["source", "target", "layer"]
+
+
+def _four_columns(table: Table, has_layers: bool) -> list[str]:
     leading = ["layer", "source", "target", "weight"]
     third = ["source", "target", "layer", "weight"]
     if not _mostly_numbers(table, 3):
         return ["source", "target", "weight", "layer"]
-    if layer_first:
+    if has_layers:
         return leading
-    a, b, c = (set(column[:100_000].to_pylist()) for column in table.columns[:3])
+    a, b, c = _value_sets(table)
     if a.isdisjoint(b | c) != c.isdisjoint(a | b):
         return leading if a.isdisjoint(b | c) else third
-    if table.separator in " \t" and len(a) <= len(c):
+    if table.separator in " \t" and (table.path.suffix.lower() == ".edges" or len(a) <= len(c)):
         return leading
     if table.separator != " " and len(c) <= len(a):
         return third

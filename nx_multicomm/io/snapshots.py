@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -15,6 +16,8 @@ from nx_multicomm.io.text import fault
 from nx_multicomm.multiplex import Multiplex
 
 MONTHS = "january february march april may june july august september october november december"
+DATE_FORMS = ["%d %m %Y", "%m %d %Y", "%m %Y"]
+DATE_FORMS += ["%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y"]
 
 
 def to_snapshots(files: Sequence[Contents]) -> dict[str, Multiplex]:
@@ -58,6 +61,17 @@ def _month(time: str) -> int:
     return [name in (month, month[:3]) for month in MONTHS.split()].index(True)
 
 
+def _by_date(times: list[str]) -> list[str] | None:
+    """The order of dates such as 01/02/2024, if every way to read them gives the same."""
+    orders = set()
+    for form in DATE_FORMS:
+        with suppress(ValueError):
+            dates = [datetime.strptime(re.sub(r"[-/., ]+", " ", time), form) for time in times]
+            if len(set(dates)) == len(times):
+                orders.add(tuple(time for _, time in sorted(zip(dates, times, strict=True))))
+    return list(orders.pop()) if len(orders) == 1 else None
+
+
 def _counted(time: str) -> list[int]:
     """The numbers in "week 9" or "2024-Q1", where the first one is the most significant."""
     numbers = re.findall(r"\d+", time)
@@ -76,6 +90,8 @@ def _in_order(times: list[str], file: Contents) -> list[str]:
         ordered = sorted(times, key=keys.__getitem__)
         if all(keys[a] < keys[b] for a, b in pairwise(ordered)):
             return ordered
+    if dated := _by_date(times):
+        return dated
     if len(times) == 1 or not any(character.isdigit() for time in times for character in time):
         return times
     raise fault(

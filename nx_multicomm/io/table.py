@@ -3,21 +3,37 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nx_multicomm.io.text import clean, fault
+
+T = TypeVar("T")
+
+THREAD_ROWS = 100_000
 from nx_multicomm.network import Array
 
 
 def key(name: str) -> str:
     """A column's name without its case, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def lookalikes(values: Sequence[str]) -> tuple[int, int] | None:
+    """The first two values that differ only as typing slips do: in case, width or a full stop."""
+    seen: dict[str, int] = {}
+    for position, value in enumerate(values):
+        loose = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
+        if (other := seen.setdefault(loose or value, position)) != position:
+            return other, position
+    return None
 
 
 def find_name(names: Sequence[str], wanted: Sequence[str]) -> int | None:
@@ -34,6 +50,19 @@ def find_name(names: Sequence[str], wanted: Sequence[str]) -> int | None:
 def first_true(mask: pa.ChunkedArray) -> int | None:
     row = pc.index(mask, True).as_py()
     return None if row < 0 else row
+
+
+def side_by_side(function: Callable[[Any], T], columns: list[pa.ChunkedArray]) -> list[T]:
+    """`function` of each column, on threads if the columns are long."""
+    if len(columns) < 2 or len(columns[0]) < THREAD_ROWS:
+        return list(map(function, columns))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(function, columns))
+
+
+def _dictionary(cells: pa.ChunkedArray) -> tuple[Array, pa.Array]:
+    chunks = cells.dictionary_encode().chunks
+    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
 
 
 @dataclass(frozen=True)
@@ -98,10 +127,12 @@ class Table:
         """Each column's cells as positions in one list of the distinct values, in reading order."""
         if not len(self):
             return np.empty((len(columns), 0), np.int32), []
-        chunks = [chunk for j in columns for chunk in self.columns[j].chunks]
-        encoded = pa.chunked_array(chunks).dictionary_encode()
-        codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-        values = encoded.chunks[-1].dictionary
+        own = side_by_side(_dictionary, [self.columns[j] for j in columns])
+        codes, values = own[0]
+        if len(own) > 1:
+            shared, values = _dictionary(pa.chunked_array([distinct for _, distinct in own]))
+            starts = np.cumsum([0] + [len(distinct) for _, distinct in own])
+            codes = np.concatenate([shared[starts[j] :][own[j][0]] for j in range(len(own))])
         if not pc.all(pc.string_is_ascii(values)).as_py():
             composed = pa.array([clean(v) for v in values.to_pylist()]).dictionary_encode()
             codes, values = composed.indices.to_numpy()[codes], composed.dictionary
@@ -119,15 +150,11 @@ class Table:
     def categories(self, *columns: int) -> tuple[Array, list[str]]:
         """`encode` for names typed many times, where "Work" beside "work" is a slip."""
         codes, values = self.encode(*columns)
-        seen: dict[str, int] = {}
-        for code, value in enumerate(values):
-            loose = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
-            other = seen.setdefault(loose or value, code)
-            if other != code:
-                here, there = (int(np.argmax((codes == c).any(axis=0))) for c in (code, other))
-                raise self.fault(
-                    here,
-                    f"{self.title(columns[0])} has {value!r} here and {values[other]!r} on line "
-                    f"{self.lines[there]}; spell them alike, or clearly apart",
-                )
+        if pair := lookalikes(values):
+            there, here = (int(np.argmax((codes == code).any(axis=0))) for code in pair)
+            raise self.fault(
+                here,
+                f"{self.title(columns[0])} has {values[pair[1]]!r} here and {values[pair[0]]!r} on "
+                f"line {self.lines[there]}; spell them alike, or clearly apart",
+            )
         return codes, values

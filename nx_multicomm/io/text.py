@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import logging
@@ -25,23 +26,34 @@ def check_size(path: Path, limit: int) -> None:
         raise fault(path, None, f"{size / 2**20:,.0f} MiB is over the limit of {limit >> 20:,} MiB")
 
 
-def read_text(path: Path, encoding: str) -> str:
-    """The text, with every line end as a newline."""
+def read_utf8(path: Path, encoding: str) -> bytes:
+    """The text in UTF-8, with every line end as a newline. Large tables stay bytes, for speed."""
     check_size(path, MAX_BYTES)
     advice = "save it as CSV in UTF-8, or name its encoding with `encoding=`"
+    data = path.read_bytes()
     try:
-        text = path.read_text(encoding=encoding)
+        if encoding != "utf-8":
+            data = data.decode(encoding).encode()
+        elif not data.isascii():
+            data.decode()
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, error.start) + 1
         raise fault(path, line, f"not {encoding} text; {advice}") from None
     except LookupError:
         raise ValueError(f"unknown encoding {encoding!r}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
         raise fault(path, line, f"a NUL character, so this is not plain text; {advice}")
-    if not text or text.isspace():
+    if not data or data.isspace():
         raise fault(path, None, "the file is empty")
-    return text.removeprefix("\ufeff")
+    return data
+
+
+def read_text(path: Path, encoding: str) -> str:
+    return read_utf8(path, encoding).decode()
 
 
 def clean(cell: str) -> str:

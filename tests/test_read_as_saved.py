@@ -1,0 +1,216 @@
+"""Files as people save them read like clean ones; broken ones name the line and the cause."""
+
+import re
+import unicodedata
+
+import pytest
+
+import nx_multicomm as mc
+from nx_multicomm.io import text
+
+CLEAN = "source,target,layer,weight\n007,NA,work,1200.5\nZoë,007,work,2\nNA,Zoë,lunch,3\n"
+EDGES = {("work", "007", "NA", 1200.5), ("work", "007", "Zoë", 2), ("lunch", "NA", "Zoë", 3)}
+SEMICOLONS = CLEAN.replace(",", ";")
+HEADERLESS = CLEAN.partition("\n")[2]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="edges.csv"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def edges_of(network):
+    return {
+        (name, *((u, v) if graph.is_directed() else sorted((u, v))), w)
+        for name, graph in network.to_networkx().items()
+        for u, v, w in graph.edges(data="weight")
+    }
+
+
+SAME = {
+    "byte-order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last newline": CLEAN.strip(),
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "semicolons and decimal points": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1200.5", "1.200,5"),
+    "thousands spaces": SEMICOLONS.replace("1200.5", "1\u00a0200,5"),
+    "thousands commas": CLEAN.replace("1200.5", '"1,200.5"'),
+    "spaces": CLEAN.replace(",", " , "),
+    "spaces before quotes": CLEAN.replace(",NA", ', "NA"'),
+    "all quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+    "aligned columns": CLEAN.replace(",", "   "),
+    "header case": CLEAN.replace("source,target", "SOURCE,Target "),
+    "commented header": "# " + CLEAN.replace(",", " "),
+    "empty rows": CLEAN.replace("\n", "\n\n  \n,,,\n"),
+    "title": "Ties, from Ann to Zoë\n\n" + CLEAN,
+    "padded title": "Ties,,,\n,,,\nExported,2024,,\n" + CLEAN,
+    "separator line": "sep=;\n" + SEMICOLONS,
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "leading empty column": re.sub(r"(?m)^(?=.)", ",", CLEAN),
+    "joined files": CLEAN.replace("\nNA", "\nsource,target,layer,weight\nNA"),
+    "decomposed accent": CLEAN.replace("ë", unicodedata.normalize("NFD", "ë"), 1),
+    "no header": HEADERLESS,
+    "no header, trailing separator": HEADERLESS.replace("\n", ",\n"),
+    "comments": "# many\n" * 100 + HEADERLESS.replace(",", "\t") + "# end\n",
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_reads_like_the_clean_file(saved, form):
+    assert edges_of(mc.read(saved(SAME[form]))) == EDGES
+
+
+BROKEN = [
+    (CLEAN.replace(",2\n", ",-2\n"), "line 3: the weight '-2'"),
+    (CLEAN.replace(",2\n", ",NaN\n"), "line 3: the weight 'NaN'"),
+    (CLEAN.replace(",2\n", ",\n"), "line 3: the weight ''"),
+    ("Title\n\n" + CLEAN.replace("\n", "\n\n").replace(",3", ",x"), "line 9: the weight 'x'"),
+    (CLEAN.replace("Zoë,007", '"Z\noë",007').replace(",3", ",x"), "line 5: the weight 'x'"),
+    (CLEAN.replace("1200.5", "1200,5"), "line 2: 5 cells where the table has 4"),
+    (CLEAN.replace("1200.5", '"1,200"'), "line 2: '1,200' .* may be 1200 or 1.2"),
+    (SEMICOLONS.replace("1200.5", "1.200"), "line 2: '1.200' .* may be 1.2 or 1200"),
+    (SEMICOLONS.replace(";3", ";3,5"), "line 4: .* mixes decimal marks"),
+    (CLEAN.replace("Zoë,007", '"Zoë,007'), "line 3: a quote is misplaced or never closed"),
+    (CLEAN + "Total,,,1205.5\n", "line 5: column 'target' is empty"),
+    (CLEAN.replace("lunch", "Work"), "line 4: .* 'Work' here and 'work' on line 2"),
+    (CLEAN.replace("Zoë,007", "1.23457E+18,007"), "line 3: .* a spreadsheet has rounded"),
+    (CLEAN.encode("cp1252"), "line 3: not utf-8 text"),
+    ("Person,Friend\nAnn,Bo\nBo,Cy\n", "line 1: cannot tell the source and target"),
+    ("go,to\nfrom,to\nto,go\n", "line 2: this looks like the header"),
+    ("1 2 1 1700\n3 2 1 1701\n4 1 1 1702\n", "line 1: cannot tell which column is the layer"),
+    ("from,to,layer1,layer2\na,b,x,x\na,b,x,y\n", "line 3: a link between layers"),
+    ("source,target,weight,weight\na,b,1,2\n", "two columns are named 'weight'"),
+    ("source,target\n", "no edges"),
+    ("name,age\nAnn,3\n", "a table of nodes"),
+    (" \n", "empty"),
+]
+
+
+@pytest.mark.parametrize(("content", "message"), BROKEN)
+def test_broken_edge_lists(saved, content, message):
+    with pytest.raises(ValueError, match=f"edges.csv.*{message}"):
+        mc.read(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("x.mpx", "#TYPE multilayer\n#EDGES\na,x,b,x\na,x,b,y\n", "line 4: a link between layers"),
+        ("x.mpx", "#EDGES\na,b\n", "line 2: expected actor, actor, layer"),
+        ("x.mpx", "#EDGES\na,b,x,3\n", "line 2: the value '3' belongs to no declared"),
+        ("x.mpx", "#LINKS\na,b,x\n", "line 1: unknown section"),
+        (
+            "x.mpx",
+            "#EDGE ATTRIBUTES\nweight,numeric\n#EDGES\na,b,x,1\nb,a,x,2",
+            "line 5: .* line 4",
+        ),
+        ("x.graphml", "<graphml>\n<graph>\n<node", "not valid GraphML: .* line 3"),
+        ("x.graphml", "<graphml><graph></graph><graph></graph></graphml>", "several graphs"),
+        ("x.gml", "graph [ node [ id 1 ] edge [ source 1 target 1 weight -1 ] ]", "weight -1"),
+        ("x.gml", "graph [ node [", "not valid GML"),
+        ("x.xlsx", "PK", "save the edges as CSV"),
+    ],
+)
+def test_broken_files_of_other_formats(saved, name, content, message):
+    with pytest.raises(ValueError, match=f"{name}.*{message}"):
+        mc.read(saved(content, name))
+
+
+def test_options_settle_what_is_ambiguous(saved):
+    path = saved('Person,Friend,How,Days\nAnn,Bo,work,"1,200"\n'.encode("utf-16"))
+    named = {"source": "person", "target": "friend", "layer": "how", "encoding": "utf-16"}
+    for options, weight in [({"decimal": "."}, 1200), ({"decimal": ","}, 1.2)]:
+        network = mc.read(path, weight="days", **named, **options)
+        assert edges_of(network) == {("work", "Ann", "Bo", weight)}
+    with pytest.raises(ValueError, match=r"no column 'hours'; the columns are .*Days"):
+        mc.read(path, weight="hours", **named)
+    network = mc.read(saved("5 1 2 9\n"), columns=["layer", "target", "source", "x"], directed=True)
+    assert edges_of(network) == {("5", "2", "1", 1)}
+    assert {edge[3] for edge in edges_of(mc.read(saved(CLEAN), weight=False))} == {1}
+
+
+def test_hashtags_are_ids_and_repeats_add_up(saved):
+    network = mc.read(saved("#a,#b\n#b,#a\n#b,#c\n"))
+    assert edges_of(network) == {("edges", "#a", "#b", 2), ("edges", "#b", "#c", 1)}
+
+
+def test_gephi_type_is_the_direction(saved):
+    network = mc.read(saved("Source,Target,Type\nb,a,Directed\nb,c,Undirected\n"))
+    assert {edge[1:3] for edge in edges_of(network)} == {("b", "a"), ("b", "c"), ("c", "b")}
+
+
+def test_size_limit(saved, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 10)
+    with pytest.raises(ValueError, match="over the limit"):
+        mc.read(saved(CLEAN))
+
+
+def test_a_table_of_nodes_is_metadata(saved):
+    people = saved("Staff\n\nName;Age;Zip\n007;31,5;02134\nIda;;10001\n", "people.csv")
+    network = mc.read(people, saved(CLEAN))
+    assert network.nodes == ("007", "NA", "Zoë", "Ida")
+    assert network.metadata.loc["007"].tolist() == [31.5, "02134"]
+    assert not network.view_names
+    with pytest.raises(ValueError, match="none of the ids is in the network: '7' against '007'"):
+        mc.read(saved(CLEAN), saved("id,age\n7,31\n", "people.csv"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "node,team\n1,red\n2,red\n3,blue\n",
+        "team,ID\nred,1\nred,2\nblue,3\n",
+        "Teams,\n\nperson,team\n1,red\n2,red\n3,blue\n",
+        '"","team"\n1,red\n2,red\n3,blue\n4,NA\n',
+        "1 red\n2 red\n3 blue\n1 red\n",
+        "node,age,Group,notes\n1,5,red,\n2,6,red,x\n3,7,blue,\n4,8,,\n",
+    ],
+)
+@pytest.mark.parametrize("nodes", [None, ["1", "2", "3", "4"]])
+def test_labels(saved, content, nodes):
+    assert mc.read_labels(saved(content), nodes=nodes) == {"1": "red", "2": "red", "3": "blue"}
+
+
+@pytest.mark.parametrize(
+    ("read", "content", "message"),
+    [
+        (mc.read_labels, "node,team\na,red\na,blue\n", "line 3: 'a' has other values on line 2"),
+        (mc.read_labels, "node,team\na,red\nb,Red\n", "line 3: .* spell them alike"),
+        (mc.read_labels, "node,x,y\na,1,2\n", "cannot tell which"),
+        (mc.read_attributes, "node,x\na,1\nb,2\nc,#REF!\n", "line 4: '#REF!' is among the numbers"),
+        (mc.read_attributes, "node,x\na,1\nb,2\nTotal,3\n", "line 4: 'Total' is not a node"),
+    ],
+)
+def test_broken_node_tables(saved, read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(saved(content), nodes="abc")
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["-1", "2.5", "10"],
+        ["2023-12-31", "2024-01-02T08:00"],
+        ["week 9", "week 10"],
+        ["2023-Q4", "2024-Q1"],
+        ["Jan", "February", "apr"],
+        ["02/01/2024", "01/02/2024", "15/03/2024"],
+        ["9 Jan 2024", "1 Feb 2024"],
+    ],
+)
+def test_times_are_put_in_order(saved, times):
+    path = saved("from,to,time\n" + "".join(f"a,b,{time}\n" for time in times[::-1]))
+    assert list(mc.read_snapshots(path)) == times
+
+
+def test_ambiguous_dates_are_refused(saved):
+    with pytest.raises(ValueError, match="cannot tell the order"):
+        mc.read_snapshots(saved("from,to,time\na,b,01/02/2024\na,b,02/01/2024\n"))
