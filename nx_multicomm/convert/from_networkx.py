@@ -1,52 +1,106 @@
-"""NetworkX graphs to arrays."""
+"""NetworkX graphs to arrays, read straight from the adjacency dicts.
+
+The cost is in cache misses, so each step touches as few Python objects as it can.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from itertools import chain, islice
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import chain
+from operator import methodcaller
 from typing import Any
 
 import networkx as nx
 import numpy as np
-import scipy.sparse as sp
 
 from nx_multicomm.convert.edges import EdgeArrays, OwnLayer, as_weights, edge_matrix, index_type
+from nx_multicomm.network import Array
+
+# Sources, targets and the edges' attribute dicts, as an array of objects.
+Edges = tuple[Array, Array, Array]
 
 
 def from_networkx(name: Hashable, graph: nx.Graph, weight: Hashable | None) -> OwnLayer:
-    """Read the adjacency dicts directly, which is several times as fast as NetworkX's export."""
     nodes = list(graph)
-    n = len(nodes)
-    position = dict(zip(nodes, range(n), strict=True)).__getitem__
+    matrix = edge_matrix(read_edges(name, graph, weight), len(nodes))
+    return OwnLayer(nodes, matrix, graph.is_directed(), _node_data(graph))
+
+
+def read_edges(
+    name: Hashable, graph: nx.Graph, weight: Hashable | None, *, in_order: bool = False
+) -> EdgeArrays:
+    """Each edge once, between positions in `list(graph)`; `in_order` as `graph.edges` has them."""
+    nodes = list(graph)
+    # Parallel edges keep their order, so that their sum is rounded the same way every time.
+    paired = None if in_order or graph.is_multigraph() else _edges_by_identity(graph, nodes)
+    sources, targets, data = paired or _edges_by_lookup(graph, nodes)
     if graph.is_multigraph():
-        adjacency = _parallel_edges(name, graph, weight, position)
-    else:
-        rows = list(map(graph._adj.__getitem__, nodes))
-        starts = np.concatenate([[0], np.cumsum(np.fromiter(map(len, rows), np.int64, n))])
-        count = int(starts[-1])
-        index = index_type(max(n, count))
-        targets = np.fromiter(map(position, chain.from_iterable(rows)), index, count)
-        if weight is None:
-            weights = np.ones(count)
-        else:
-            values = [data.get(weight, 1) for row in rows for data in row.values()]
-            edges = ((u, v) for u, row in zip(nodes, rows, strict=True) for v in row)
-            weights = as_weights(values, name, lambda at: next(islice(edges, at, None)))
-        adjacency = sp.csr_array((weights, targets, starts.astype(index)), shape=(n, n))
-    return OwnLayer(nodes, adjacency, graph.is_directed(), _node_data(graph))
-
-
-def _parallel_edges(
-    name: Hashable, graph: nx.MultiGraph, weight: Hashable | None, position: Any
-) -> sp.coo_array:
-    edges = list(graph.edges(data=True))
-    sources = np.array([position(edge[0]) for edge in edges])
-    targets = np.array([position(edge[1]) for edge in edges])
+        repeats = np.fromiter(map(len, data), np.intp, len(data))
+        sources, targets = np.repeat(sources, repeats), np.repeat(targets, repeats)
+        data = np.fromiter(_values(data), object, len(sources))
     weights = None
-    if weight is not None:
-        values = [edge[2].get(weight, 1) for edge in edges]
-        weights = as_weights(values, name, lambda at: edges[at][:2])
-    return edge_matrix(EdgeArrays(sources, targets, weights, graph.is_directed()), len(graph))
+    if weight is not None and any(data):
+        values = [attributes.get(weight, 1) for attributes in data.tolist()]
+        weights = as_weights(values, name, lambda at: (nodes[sources[at]], nodes[targets[at]]))
+    return EdgeArrays(sources, targets, weights, graph.is_directed())
+
+
+def _edges_by_lookup(graph: nx.Graph, nodes: list[Hashable]) -> Edges:
+    rows = _rows(graph._adj, nodes)
+    sources, data = _entries(rows)
+    position = dict(zip(nodes, range(len(nodes)), strict=True)).__getitem__
+    targets = np.fromiter(map(position, chain.from_iterable(rows)), sources.dtype, len(sources))
+    once = slice(None) if graph.is_directed() else targets >= sources
+    return sources[once], targets[once], data[once]
+
+
+def _edges_by_identity(graph: nx.Graph, nodes: list[Hashable]) -> Edges | None:
+    """Match the two ends of each edge by the dict that they share, so that no node is hashed.
+
+    `None` for a graph that is not stored so: a view, or a subclass whose edges share one dict.
+    """
+    n, directed = len(nodes), graph.is_directed()
+    if type(graph._adj) is not dict or graph.edge_attr_dict_factory is not dict:
+        return None
+    rows = _rows(graph._adj, nodes) + (_rows(graph._pred, nodes) if directed else [])
+    owners, data = _entries(rows)
+    addresses = np.frombuffer(data.tobytes(), np.uintp).astype(np.uint64, copy=False)
+    # One sort of packed keys is several times as fast as an argsort.
+    bits = len(data).bit_length()
+    keys = np.sort(addresses >> 4 << bits | np.arange(len(data), dtype=np.uint64))
+    order = (keys & (2**bits - 1)).astype(np.intp)
+    addresses, owners = addresses[order], owners[order]
+    as_before = np.r_[False, addresses[1:] == addresses[:-1], False][: len(data) + 1]
+    if (as_before[1:] & as_before[:-1]).any():
+        return None
+    first = np.flatnonzero(~as_before[:-1])
+    has_twin = as_before[first + 1]
+    sources, targets, data = owners[first], owners[first + has_twin], data[order[first]]
+    if directed:
+        return (sources, targets - n, data) if ((sources < n) & (targets >= n)).all() else None
+    loops = zip(sources[~has_twin].tolist(), data[~has_twin], strict=True)
+    if all(rows[row].get(nodes[row]) is attributes for row, attributes in loops):
+        return sources, targets, data
+    return None
+
+
+def _rows(adjacency: Mapping[Hashable, Any], nodes: list[Hashable]) -> list[Any]:
+    if type(adjacency) is dict:
+        in_step = list(adjacency) == nodes
+        return list(adjacency.values() if in_step else map(adjacency.__getitem__, nodes))
+    # A view filters its rows anew on every pass.
+    return [dict(adjacency[node].items()) for node in nodes]
+
+
+def _entries(rows: list[Any]) -> tuple[Array, Array]:
+    """The row and the value of every entry."""
+    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+    owners = np.repeat(np.arange(len(rows), dtype=index_type(len(rows))), lengths)
+    return owners, np.fromiter(_values(rows), object, len(owners))
+
+
+def _values(mappings: Any) -> Iterator[Any]:
+    return chain.from_iterable(map(methodcaller("values"), mappings))
 
 
 def _node_data(graph: nx.Graph) -> dict[Hashable, dict[Hashable, Any]]:

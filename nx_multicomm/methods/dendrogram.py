@@ -49,8 +49,7 @@ def cut(flat: Flat, merges: Array, k: int | None) -> Array:
     components = flat.n - len(merges)
     if k is not None and components == 1:
         return labels_after(flat.n, merges[: flat.n - k])
-    quality = merge_qualities(flat, merges)
-    best = int(quality.argmax())
+    best = int(np.r_[0, np.cumsum(merge_gains(flat, merges))].argmax())
     if k is None or k >= flat.n - best:
         return labels_after(flat.n, merges[: best if k is None else flat.n - k])
     # Stray components use up a hierarchy's top levels, so the best level, merged, may be better.
@@ -63,10 +62,10 @@ def cut(flat: Flat, merges: Array, k: int | None) -> Array:
     return labels
 
 
-def merge_qualities(flat: Flat, merges: Array) -> Array:
-    """The rise in multiplex modularity after 0, 1, 2... merges."""
+def merge_gains(flat: Flat, merges: Array) -> Array:
+    """The rise in multiplex modularity at each merge."""
     links = flat.adjacency
-    gains = _merge_gains(
+    return _merge_gains(
         np.ascontiguousarray(merges, np.int64),
         as_index(links.indptr),
         as_index(links.indices),
@@ -74,7 +73,6 @@ def merge_qualities(flat: Flat, merges: Array) -> Array:
         flat.outgoing.toarray(),
         flat.incoming.toarray(),
     )
-    return np.r_[0, np.cumsum(gains)]
 
 
 @kernel

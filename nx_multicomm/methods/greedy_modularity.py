@@ -25,7 +25,6 @@ def greedy_modularity(network: Network, k: int | None, rng: np.random.Generator)
 
 def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0) -> Array:
     """The whole hierarchy of a symmetric matrix, down to its components."""
-    n = adjacency.shape[0]
     if not adjacency.nnz:
         return np.empty((0, 2), np.int64)
     # igraph has no resolution, but self-loops give one. On every node, they raise the degrees;
@@ -37,4 +36,4 @@ def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0) -> Array:
     ends, weights = edge_list(adjacency)
     graph = igraph_of(adjacency.shape[0], ends)
     merges, _ = ig.GraphBase.community_fastgreedy(graph, (weights / weights.mean()).tolist())
-    return merges_by_node(max(n, graph.vcount()), merges)
+    return merges_by_node(graph.vcount(), merges)

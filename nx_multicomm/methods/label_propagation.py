@@ -77,6 +77,26 @@ def propagate(
     return labels
 
 
+def colour_order(adjacency: sp.csr_array, degree: Array) -> Array:
+    """The nodes by their colour in a greedy colouring that takes the highest degrees first."""
+    colours = _greedy_colours(*_pattern(adjacency), np.argsort(-degree, kind="stable"))
+    return np.argsort(colours, kind="stable")
+
+
+@kernel
+def _greedy_colours(starts: Array, neighbours: Array, order: Array) -> Array:
+    n = len(order)
+    colours, barred_for = np.full(n, n), np.full(n + 1, -1)
+    for node in order:
+        for entry in range(starts[node], starts[node + 1]):
+            barred_for[colours[neighbours[entry]]] = node
+        colour = 0
+        while barred_for[colour] == node:
+            colour += 1
+        colours[node] = colour
+    return colours
+
+
 def _pattern(matrix: sp.csr_array) -> tuple[Array, Array]:
     return as_index(matrix.indptr), as_index(matrix.indices)
 

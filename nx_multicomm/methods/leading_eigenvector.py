@@ -20,16 +20,23 @@ def leading_eigenvector(network: Network, k: int | None, rng: np.random.Generato
 
 def _leading_vector(part: Flat, rng: np.random.Generator) -> Array:
     """Within a community, the modularity matrix has its row sums taken off the diagonal."""
-    scale = part.n / part.adjacency.data.sum()
-    left = sp.hstack([part.outgoing, part.incoming], format="csr") * (scale / 2)
-    right = sp.hstack([part.incoming, part.outgoing], format="csr")
-    row_sums = scale * part.adjacency.sum(axis=1) - left @ right.sum(axis=0)
-    links = Operator(part.adjacency * scale - sp.diags_array(row_sums))
-    left, right = left.astype(np.float32), right.astype(np.float32).T
+    degree = part.adjacency.sum(axis=1)
+    row_sums = degree - (part.outgoing @ part.incoming.sum(axis=0)) / 2
+    row_sums -= (part.incoming @ part.outgoing.sum(axis=0)) / 2
+    # Unscaled, the vector sits on a hub or a heavy edge and says nothing of the other nodes.
+    scale = 1 / np.sqrt(degree + degree.mean())
+    matrix = part.adjacency - sp.diags_array(row_sums, format="csr")
+    matrix.data *= np.repeat(scale, np.diff(matrix.indptr)) * scale[matrix.indices]
+    links = Operator(matrix)
+    strengths = sp.hstack([part.outgoing, part.incoming], format="csr")
+    strengths.data *= np.repeat(scale / np.sqrt(2), np.diff(strengths.indptr))
+    strengths = strengths.astype(np.float32)
+    if strengths.nnz > strengths.shape[0] * strengths.shape[1] / 4:
+        strengths = strengths.toarray()
 
     def apply(block: Array) -> Array:
         image = links @ block
-        image -= left @ (right @ block)
+        image -= strengths @ np.roll(strengths.T @ block, part.outgoing.shape[1], axis=0)
         return image
 
-    return leading_eigenpairs(apply, part.n, 1, rng)[1][:, 0]
+    return scale * leading_eigenpairs(apply, part.n, 1, rng)[1][:, 0]

@@ -1,0 +1,25 @@
+"""The `multicomm` backend: NetworkX's own functions, with their signatures and meaning."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+
+from . import communities, paths, spectral
+from .graphs import convert_from_nx, convert_to_nx
+from .policy import can_run, should_run
+from .testing import on_start_tests
+
+FUNCTIONS = {
+    name: getattr(module, name)
+    for module in (communities, paths, spectral)
+    for name in module.__all__
+}
+
+interface = SimpleNamespace(
+    can_run=can_run,
+    should_run=should_run,
+    convert_from_nx=convert_from_nx,
+    convert_to_nx=convert_to_nx,
+    on_start_tests=on_start_tests,
+    **FUNCTIONS,
+)
