@@ -13,10 +13,11 @@ from .leiden import leiden_labels
 from .modularity import Resolution, layer_terms
 from .neighbour_layers import views_as_layers
 from .optimiser.objective import Objective, Term, sum_of_terms
-from .optimiser.rows import INDEX, VALUE, Rows, as_index
+from .optimiser.rows import INDEX, VALUE, Rows, as_index, renumber
+from .tracking import lasting_ids
 
-# All the edges together weigh 1, so a stronger coupling than this changes nothing.
-STRONGEST, WEAKEST = 1e6, 1e-30
+WEAKEST = 1e-30  # in single precision
+_ROUNDING = 1e-6
 
 
 class Snapshot(NamedTuple):
@@ -30,15 +31,30 @@ def multislice(
     snapshots: Sequence[Snapshot], rng: np.random.Generator, coupling: float, resolution: Resolution
 ) -> list[Array]:
     """Each snapshot's labels, from one partition of all the node-snapshots."""
-    apart, together = multislice_objectives(snapshots, coupling, resolution)
-    labels = leiden_labels(together, rng)
-    return np.split(labels, np.cumsum([snapshot.network.n for snapshot in snapshots])[:-1])
+    objective = multislice_objective(snapshots, coupling, resolution)
+    identities = [snapshot.identities for snapshot in snapshots]
+    cuts = np.cumsum([len(own) for own in identities])[:-1]
+
+    def from_start(start: Array | None) -> Array:
+        labels = leiden_labels(objective, rng, start=start)
+        # Moves cannot undo two communities having swapped labels at some time. Matching can.
+        matched = np.concatenate(lasting_ids(np.split(labels, cuts), identities))
+        if objective.quality(matched) > objective.quality(labels) + _ROUNDING:
+            return leiden_labels(objective, rng, start=matched)
+        return labels
+
+    if not coupling or len(snapshots) == 1 or not objective.n:
+        return np.split(leiden_labels(objective, rng), cuts)
+    # The best partition in which no node ever moves is the better start, unless much changes.
+    nodes, count = renumber(np.concatenate(identities))
+    static = leiden_labels(objective.contract(nodes, count), rng)[nodes]
+    return np.split(max(from_start(static), from_start(None), key=objective.quality), cuts)
 
 
-def multislice_objectives(
+def multislice_objective(
     snapshots: Sequence[Snapshot], coupling: float, resolution: Resolution
-) -> tuple[Objective, Objective]:
-    """The objective over all node-snapshots, without the coupling and with it."""
+) -> Objective:
+    """Multislice modularity over all node-snapshots, in which the edges weigh 1 together."""
     layers = [layer for network, _ in snapshots for layer in network.layers]
     edges = sum(_size(layer)[0] for layer in layers)
     mean_weight = sum(_size(layer)[1] for layer in layers) / edges if edges else 1.0
@@ -57,9 +73,11 @@ def multislice_objectives(
     terms = [term._replace(share=term.share * term.layer.weight / weighted) for term in terms]
     apart = sum_of_terms(n, terms)
     if not coupling:
-        return apart, apart
-    strength = float(np.clip(coupling / (2 * (size or 1)), WEAKEST, STRONGEST))
-    return apart, apart.with_links(_couplings(snapshots, n, strength))
+        return apart
+    # Parting a node from itself cannot gain more than all the links and null models are worth.
+    strongest = 2 + 2 * apart.factors.sum()
+    strength = float(np.clip(coupling / (2 * (size or 1)), WEAKEST, strongest))
+    return apart.with_links(_couplings(snapshots, n, strength))
 
 
 def _size(layer: Layer) -> tuple[float, float]:

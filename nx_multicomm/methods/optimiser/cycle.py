@@ -14,9 +14,9 @@ from .objective import Objective
 from .rows import INDEX
 
 # On the way up, a level need not settle: the way down returns to it with better communities.
-ROUGH, FINE = 0.2, 0.01
+ROUGH, FINE = 0.04, 0.01
 # Graphs with fewer links take a millisecond, so nothing is left out to save time.
-SMALL = 50_000
+SMALL = 10_000
 
 
 class Cycled(NamedTuple):
@@ -35,6 +35,7 @@ def cycle(
     refining: bool,
     settled: bool = False,
     theta: float = 0.0,
+    tolerance: float = ROUGH,
 ) -> Cycled:
     """Improve `labels`, in which no single node is worth moving if they are `settled`.
 
@@ -48,8 +49,9 @@ def cycle(
         links = len(objective.links.columns)
         groups, size, waiting = labels, int(labels.max()) + 1, np.zeros(objective.n, np.uint8)
         if depth or not settled:
-            tolerance = FINE if settled or links < SMALL else ROUGH
-            groups, size, gain, waiting = move_nodes(objective, labels, rng, tolerance)
+            groups, size, gain, waiting = move_nodes(
+                objective, labels, rng, FINE if links < SMALL else tolerance
+            )
             labels, rising_gain = groups, rising_gain + gain
         if refining and links <= refine_up_to:
             groups, size = refine(objective, labels, rng, theta)
@@ -67,7 +69,7 @@ def cycle(
         changed = rising_gain + late_gain > gain_so_far
         labels = labels.take(groups)
         if changed or waiting.any():
-            tolerance = 0.0 if len(objective.links.columns) < SMALL else FINE
-            moved = move_nodes(objective, labels, rng, tolerance, None if changed else waiting)
+            fine = 0.0 if len(objective.links.columns) < SMALL else FINE
+            moved = move_nodes(objective, labels, rng, fine, None if changed else waiting)
             labels, late_gain = moved.labels, late_gain + moved.gain
     return Cycled(labels, rising_gain + late_gain, late_gain)
