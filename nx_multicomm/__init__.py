@@ -3,6 +3,9 @@
 Importing this package adds its functions to `networkx.community` and its methods to `igraph.Graph`.
 """
 
+from importlib import import_module
+from types import ModuleType
+
 from nx_multicomm.api.bisections import multiplex_fiedler, multiplex_leading_eigenvector
 from nx_multicomm.api.hierarchies import (
     multiplex_girvan_newman,
@@ -14,6 +17,7 @@ from nx_multicomm.api.learner import ActiveLearner
 from nx_multicomm.api.modularity import multiplex_leiden, multiplex_louvain, multiplex_modularity
 from nx_multicomm.api.paper import multinmf, pmm, uninmf
 from nx_multicomm.api.recommended import multiplex_communities
+from nx_multicomm.api.rls import rls_uninmf
 from nx_multicomm.api.temporal import temporal_communities
 from nx_multicomm.api.unified import unified_graph
 from nx_multicomm.communities import Communities
@@ -52,11 +56,20 @@ __all__ = [
     "read_attributes",
     "read_labels",
     "read_snapshots",
+    "rls_uninmf",
     "split_layers",
     "temporal_communities",
     "unified_graph",
     "uninmf",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`mc.plot` loads on first use, since matplotlib is slow to import and optional."""
+    if name == "plot":
+        return import_module("nx_multicomm.plot")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 networkx_functions.attach()
 igraph_methods.attach()

@@ -14,10 +14,10 @@ from nx_multicomm.io.options import Options
 from nx_multicomm.io.roles import Roles
 from nx_multicomm.io.table import Table, first_true, lookalikes
 from nx_multicomm.io.text import fault, notes
+from nx_multicomm.network import Array
 
 # What spreadsheets leave of long ids and broken formulas. Different nodes would become one.
 SPOILED_ID = r"^(\d[.,]\d+E\+[12]\d|#(DIV/0!|N/A|NAME\?|REF!|VALUE!))$"
-from nx_multicomm.network import Array
 
 
 def edge_contents(table: Table, roles: Roles, options: Options) -> Contents:

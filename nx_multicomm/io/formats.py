@@ -31,7 +31,7 @@ def read_contents(paths: Sequence[str | os.PathLike[str]], options: Options) -> 
     """The files that hold edges, then the tables of nodes among `paths`."""
     if not paths:
         raise TypeError("name at least one file or folder")
-    files = [file for path in paths for file in _files_in(Path(path))]
+    files = [file for path in paths for file in files_in(Path(path))]
     seen = set()
     for file in files:
         if file.resolve() in seen:
@@ -54,7 +54,7 @@ def read_contents(paths: Sequence[str | os.PathLike[str]], options: Options) -> 
     return networks + [_node_contents(file, networks, options) for file in node_tables]
 
 
-def _files_in(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     for suffixes in FOLDER_SUFFIXES:

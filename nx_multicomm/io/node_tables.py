@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from nx_multicomm.io.delimited import read_table
 from nx_multicomm.io.numbers import MISSING, is_number, numbers
@@ -21,6 +23,7 @@ from nx_multicomm.network import Array
 ID_NAMES = ["node", "nodeid", "id", "actor", "vertex", "name", "nodename"]
 LABEL_NAMES = ["community", "truth", "class", "cluster", "group", "label"]
 REMARK_NAMES = {"remark", "remarks", "note", "notes", "comment", "comments"}
+GUARDED = r"^'([=+\-@])"
 TOTAL_NAMES = {"total", "totals", "sum", "grandtotal"}
 
 # Codes that arithmetic would spoil: the likes of 007, or more digits than a float holds.
@@ -38,7 +41,11 @@ def read_node_table(
     table = read_table(path, options.encoding, otherwise=is_node_header)
     if len(table.columns) < 2:
         raise fault(path, None, "one column only; expected node ids and their values")
-    known = set(nodes or ())
+    known = set() if nodes is None else set(map(str, nodes))
+    if not any(re.match(GUARDED, node) for node in known):
+        # Undo the apostrophe that keeps a spreadsheet from running a name as a formula.
+        plain = [pc.replace_substring_regex(c, GUARDED, r"\1") for c in table.columns]
+        table = replace(table, columns=plain)
     if not table.names:
         filled = sum(column.to_numpy() != "" for column in table.columns)
         # A title fills one cell. A header from R or pandas leaves one empty.
@@ -63,7 +70,7 @@ def read_node_table(
             if key(last) in TOTAL_NAMES and known and last not in known:
                 raise table.fault(len(table) - 1, f"{last!r} is not a node; delete the totals")
             return table, candidate
-    ids = f"{table.cell(0, column)!r} against {next(iter(nodes or ()))!r}"
+    ids = f"{table.cell(0, column)!r} against {min(known)!r}"
     raise table.fault(0, f"none of the ids is in the network: {ids}")
 
 

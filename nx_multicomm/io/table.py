@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nx_multicomm.io.text import clean, fault
+from nx_multicomm.network import Array
 
 T = TypeVar("T")
 
 THREAD_ROWS = 100_000
-from nx_multicomm.network import Array
 
 
 def key(name: str) -> str:
@@ -26,12 +26,16 @@ def key(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
+def loosely(value: str) -> str:
+    """The same for values that differ only as typing slips do: in case, width or a full stop."""
+    return unicodedata.normalize("NFKC", value).casefold().removesuffix(".") or value
+
+
 def lookalikes(values: Sequence[str]) -> tuple[int, int] | None:
-    """The first two values that differ only as typing slips do: in case, width or a full stop."""
+    """The first two values that are loosely the same."""
     seen: dict[str, int] = {}
     for position, value in enumerate(values):
-        loose = unicodedata.normalize("NFKC", value).casefold().removesuffix(".")
-        if (other := seen.setdefault(loose or value, position)) != position:
+        if (other := seen.setdefault(loosely(value), position)) != position:
             return other, position
     return None
 

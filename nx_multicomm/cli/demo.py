@@ -1,0 +1,37 @@
+"""`nx-multicomm demo`: the methods on a generated network whose communities are known."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from nx_multicomm.api import PARTITIONERS
+from nx_multicomm.generators import planted_multiplex
+from nx_multicomm.metrics import accuracy, nmi
+
+NODES, COMMUNITIES, BUDGET = 600, 5, 30
+ROW = "{:<22}  {:<14}  {:>11}  {:>5}  {:>8}"
+
+
+def run(args: Namespace) -> None:
+    network, truth = planted_multiplex(
+        NODES, COMMUNITIES, mixing=[0.45, 0.55], degree=12, noise_layers=2, seed=args.seed
+    )
+    print(f"A generated network: {NODES} nodes, {COMMUNITIES} communities, 4 layers, 2 pure noise.")
+    print("The first run is slower, because it compiles the numerical loops and saves them.\n")
+    oracle = {"label_oracle": truth.community_of.get, "budget": BUDGET}
+    runs = [
+        ("multiplex_communities", "nothing", {}),
+        ("multiplex_communities", f"{BUDGET} labels", oracle),
+        ("multiplex_leiden", "nothing", {}),
+        ("rls_uninmf", f"k, {BUDGET} labels", {"k": COMMUNITIES} | oracle),
+        *((name, "k", {"k": COMMUNITIES}) for name in ("uninmf", "pmm", "multinmf")),
+    ]
+    print(ROW.format("method", "was told", "communities", "NMI", "accuracy"), flush=True)
+    results = []
+    for name, told, options in runs:
+        results.append(parts := PARTITIONERS[name](network, seed=args.seed, **options))
+        scores = (f"{score(truth, parts):.2f}" for score in (nmi, accuracy))
+        print(ROW.format(name, told, len(parts), *scores), flush=True)
+    weights = ", ".join(f"{name} {w:.2f}" for name, w in results[0].layer_weights.items())
+    print(f"\nLayer weights that multiplex_communities learned: {weights}")
+    print("Try your own edge list: nx-multicomm detect edges.csv -o communities.csv")

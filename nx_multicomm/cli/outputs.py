@@ -1,0 +1,77 @@
+"""The files that -o and --plot ask for. Either all are replaced, or none."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections.abc import Collection
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from nx_multicomm.atomic import replacing
+from nx_multicomm.io.results import Result, write_graphml, write_json, write_table
+from nx_multicomm.multiplex import Multiplex
+from nx_multicomm.temporal import TemporalCommunities
+
+TABLE_SUFFIXES = [".csv", ".tsv", ".json"]
+PICTURE_SUFFIXES = [".png", ".svg", ".pdf", ".jpg"]
+# Above this many nodes, a drawing of the edges says less than the sorted matrices.
+MOST_NODES_DRAWN = 2000
+
+
+def check_outputs(args: Namespace, inputs: Collection[Path | None]) -> None:
+    """Refuse before the work what would fail after it, or would destroy an input."""
+    formats = TABLE_SUFFIXES + [".graphml"] * (not getattr(args, "time", None))
+    for path, suffixes in ((args.output, formats), (args.plot, PICTURE_SUFFIXES)):
+        if path is None:
+            continue
+        if path.suffix.lower() not in suffixes:
+            raise ValueError(f"cannot write {path}: its name must end in {', '.join(suffixes)}")
+        if path.resolve() in {file.resolve() for file in inputs if file}:
+            raise ValueError(f"cannot write {path}: it is also an input")
+        if path.is_dir():
+            raise ValueError(f"cannot write {path}: it is a folder")
+        try:
+            TemporaryFile(dir=path.resolve().parent).close()
+        except OSError as error:
+            raise ValueError(
+                f"cannot write in the folder {path.parent}: {error.strerror}"
+            ) from None
+    if args.plot:
+        import_module("nx_multicomm.plot")
+
+
+def write_outputs(args: Namespace, result: Result, network: Multiplex | None) -> str:
+    """Returns a line that says what was written."""
+    with ExitStack() as drafts:
+        if args.output:
+            _write_result(drafts.enter_context(replacing(args.output)), result, network)
+        if args.plot:
+            _write_picture(drafts.enter_context(replacing(args.plot)), result, network)
+    if written := [str(path) for path in (args.output, args.plot) if path]:
+        return f"Wrote {' and '.join(written)}."
+    return "Add -o communities.csv for every node's community, or --plot picture.png."
+
+
+def _write_result(path: Path, result: Result, network: Multiplex | None) -> None:
+    suffix = path.suffix.lower()
+    if suffix == ".graphml":
+        assert network is not None and not isinstance(result, TemporalCommunities)
+        write_graphml(path, result, network)
+    else:
+        (write_json if suffix == ".json" else write_table)(path, result)
+
+
+def _write_picture(path: Path, result: Result, network: Multiplex | None) -> None:
+    import matplotlib.pyplot as plt
+
+    from nx_multicomm import plot
+
+    plt.switch_backend("agg")
+    if isinstance(result, TemporalCommunities):
+        plot.alluvial(result)
+    else:
+        (plot.layers if len(result.nodes) <= MOST_NODES_DRAWN else plot.adjacency)(network, result)
+    plt.savefig(path, dpi=150)
+    plt.close()

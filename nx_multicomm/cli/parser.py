@@ -1,0 +1,88 @@
+"""The commands and their options."""
+
+from __future__ import annotations
+
+import argparse
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from nx_multicomm.api import PARTITIONERS
+
+PROGRAM = "nx-multicomm"
+
+
+def _method_name(text: str) -> str:
+    """`multiplex_leiden` is `leiden` for short."""
+    return text.lower().replace("-", "_").removeprefix("multiplex_")
+
+
+METHODS = {_method_name(name): function for name, function in PARTITIONERS.items()}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{PROGRAM}: error: {message} (see {self.prog} --help)\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog=PROGRAM, description="Find communities in multiplex networks.")
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {version(PROGRAM)}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, text: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=text, description=f"{text.capitalize()}.")
+        added.add_argument("--seed", type=int, default=0, metavar="S", help="default: 0")
+        return added
+
+    command("demo", "run the methods on a generated network")
+
+    detect = command("detect", "find the communities in a network's files")
+    _add_shared(detect)
+    option = detect.add_argument
+    option(
+        "--method",
+        type=_method_name,
+        choices=sorted(METHODS),
+        metavar="M",
+        help=f"one of {', '.join(sorted(METHODS))}; the default, communities, is recommended",
+    )
+    option("--labels", metavar="F", help="known labels: FILE, FILE:COLUMN or a node attribute")
+    option("--truth", metavar="F", help="true labels to score against, given like --labels")
+    option("--time", metavar="COLUMN", help="follow communities over the times in this column")
+    option("--resolution", type=float, help="for leiden, louvain and --time: higher splits more")
+    option("--coupling", type=float, help="for --time: higher keeps communities steadier")
+
+    label = command("label", "answer the questions that improve the communities most")
+    _add_shared(label)
+    option = label.add_argument
+    option("--answers", type=Path, required=True, metavar="F", help="the file to save and resume")
+    option("--questions", choices=["label", "pair"], help="ask for labels (default) or about pairs")
+    option("--budget", type=int, metavar="N", help="stop after this many more answers")
+    return parser
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    option = parser.add_argument
+    option(
+        "files", nargs="+", type=Path, metavar="FILE", help="edge list, .mpx, GraphML, folder..."
+    )
+    option("-k", type=int, help="the number of communities; by default it is chosen")
+    option(
+        "--attributes",
+        action="append",
+        default=[],
+        metavar="F",
+        help="node attributes to use: FILE, FILE:COLUMN,... or a node attribute; may be repeated",
+    )
+    option("-o", "--output", type=Path, metavar="OUT", help=".csv, .tsv, .json or .graphml")
+    option("--plot", type=Path, metavar="OUT", help="a picture: .png, .svg or .pdf")
+
+    option = parser.add_argument_group("reading the files").add_argument
+    for role in ("source", "target", "layer", "weight"):
+        option(f"--{role}", metavar="COLUMN", help=f"the column of each edge's {role}")
+    option("--unweighted", dest="weight", action="store_const", const=False, help="ignore weights")
+    option("--columns", metavar="A,B,...", help="name the columns of a file without a header")
+    option("--directed", action="store_true", help="edges run from source to target")
+    option("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
+    option("--encoding", default="utf-8", help="default: utf-8; older Excel files are cp1252")

@@ -1,0 +1,13 @@
+"""Pictures of a result. Needs matplotlib: `pip install "nx-multicomm[plot]"`."""
+
+from importlib.util import find_spec
+
+if find_spec("matplotlib") is None:
+    raise ImportError("plots need matplotlib; install it with: pip install matplotlib")
+
+from nx_multicomm.plot.blocks import adjacency
+from nx_multicomm.plot.charts import layer_weights, learning_curve
+from nx_multicomm.plot.flows import alluvial
+from nx_multicomm.plot.graphs import layers
+
+__all__ = ["adjacency", "alluvial", "layer_weights", "layers", "learning_curve"]
