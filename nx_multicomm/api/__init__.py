@@ -13,6 +13,7 @@ from nx_multicomm.api.label_propagation import multiplex_label_propagation
 from nx_multicomm.api.modularity import multiplex_leiden, multiplex_louvain, multiplex_modularity
 from nx_multicomm.api.paper import multinmf, pmm, uninmf
 from nx_multicomm.api.recommended import multiplex_communities
+from nx_multicomm.api.rls import rls_uninmf
 from nx_multicomm.api.temporal import temporal_communities
 from nx_multicomm.api.unified import unified_graph
 from nx_multicomm.communities import Communities
@@ -30,6 +31,7 @@ _PARTITIONERS: list[Callable[..., Communities]] = [
     uninmf,
     pmm,
     multinmf,
+    rls_uninmf,
 ]
 _OTHERS: list[Callable[..., Any]] = [
     temporal_communities,

@@ -14,7 +14,7 @@ from ..memory import require_memory
 from ..network import Array, Fit, Network, View
 from .layer_features import all_views
 from .neighbour_layers import tf_idf
-from .nmf import converge, improve
+from .nmf import column_sums, converge, improve
 from .spectral_start import spectral_start
 
 CONSENSUS_WEIGHT = 0.01
@@ -143,7 +143,7 @@ def _improve_view(view: ViewFactors, consensus: Array) -> float:
 
 def _normalise(view: ViewFactors) -> None:
     """Make the basis's columns sum to 1, leaving the product as it is."""
-    sums = gram(np.ones((len(view.basis), 1), np.float32), view.basis).astype(np.float32)
+    sums = column_sums(view.basis)
     view.basis /= sums
     view.nodes *= sums
 

@@ -7,43 +7,41 @@ from functools import partial
 from itertools import islice
 
 import numpy as np
-import scipy.sparse as sp
 
 from ..jit import kernel
 from ..linalg.dense import gram, map_rows
 from ..linalg.products import Operator
 from ..network import Array
 from ..progress import progress
+from .spectral_start import spectral_start
 
 TILE_ROWS = 64
 MAX_STEPS = 200
 TOLERANCE = 1e-4
 
 
-class Factorisation:
-    """A symmetric `matrix` as `left @ right.T`, with float32 factors."""
+def factorise(operator: Operator, k: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Non-negative n x k factors whose product `left @ right.T` is near a symmetric matrix."""
+    right = spectral_start(operator.__matmul__, operator.shape[0], k, rng)
+    left = np.zeros_like(right)
+    converge(steps(operator, left, right), 0, TOLERANCE, MAX_STEPS)
+    return left, right
 
-    left: Array
-    right: Array
 
-    def __init__(self, matrix: sp.csr_array) -> None:
-        self.operator = Operator(matrix)
-        self.total = float(np.square(matrix.data).sum(dtype=np.float64))
+def steps(operator: Operator, left: Array, right: Array) -> Iterator[float]:
+    """Improve the factors in place, again and again, yielding an error that never rises.
 
-    def start(self, guess: Array) -> None:
-        self.left, self.right = np.zeros_like(guess), guess
+    It is the squared error less the matrix's own squared norm.
+    """
+    right_gram = gram(right)
+    while True:
+        left_gram, _ = improve(left, operator @ right, right_gram)
+        right_gram, overlap = improve(right, operator @ left, left_gram)
+        yield float((left_gram * right_gram).sum()) - 2 * overlap
 
-    def steps(self) -> Iterator[float]:
-        """Improve both factors, again and again, yielding the squared error: it never rises."""
-        right_gram = gram(self.right)
-        while True:
-            left_gram, _ = improve(self.left, self.operator @ self.right, right_gram)
-            right_gram, overlap = improve(self.right, self.operator @ self.left, left_gram)
-            yield self.total - 2 * overlap + float((left_gram * right_gram).sum())
 
-    def solve(self, tolerance: float = TOLERANCE, max_steps: int = MAX_STEPS) -> Factorisation:
-        converge(self.steps(), self.total, tolerance, max_steps)
-        return self
+def column_sums(factor: Array) -> Array:
+    return gram(np.ones((len(factor), 1), np.float32), factor)[0].astype(np.float32)
 
 
 def converge(errors: Iterator[float], total: float, tolerance: float, max_steps: int) -> None:

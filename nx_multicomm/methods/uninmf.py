@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 import scipy.sparse as sp
 
-from ..linalg.dense import repeatable_blas
-from ..linalg.products import scaled_both_ways
+from ..linalg.dense import map_rows, repeatable_blas, times
+from ..linalg.products import Operator, scaled_both_ways
 from ..memory import require_memory
 from ..network import Array, Fit, Network
-from .nmf import Factorisation
-from .spectral_start import spectral_start
+from .neighbour_layers import tf_idf
+from .nmf import column_sums, factorise
 from .unified import unified_neighbours
+
+SMOOTHING_STEPS = 2
 
 
 @repeatable_blas()
-def uninmf(network: Network, k: int, rng: np.random.Generator, count: int | None = None) -> Fit:
+def uninmf(network: Network, k: int, rng: np.random.Generator) -> Fit:
     require_factor_memory(network.n, k)
-    factors = factorise(normalised(unified_links(network, count)), k, rng)
-    membership = strengths(factors.left, factors.right)
+    links = unified_links(network)
+    operator = Operator(links)
+    membership = memberships(operator, *factorise(operator, k, rng), np.eye(k))
     return Fit(membership.argmax(axis=1), membership)
 
 
@@ -26,25 +32,42 @@ def require_factor_memory(n: int, k: int) -> None:
     require_memory(40 * n * k, f"factorising {n:,} nodes with k = {k:,}")
 
 
-def unified_links(network: Network, count: int | None) -> sp.csr_array:
-    """The unified graph without direction: a link weighs 2 if both its ends chose it, else 1."""
-    chosen = unified_neighbours(network, count).astype(np.float32)
-    return chosen + chosen.T
+def unified_links(network: Network) -> sp.csr_array:
+    """The unified graph, made symmetric and normalised by degree so that hubs take no factor."""
+    chosen = unified_neighbours(replace(network, views=tuple(map(tf_idf, network.views))))
+    chosen = chosen.astype(np.float32)
+    links = chosen + chosen.T
+    return scaled_both_ways(links, 1 / np.sqrt(np.maximum(links.sum(axis=1), np.float32(1))))
 
 
-def normalised(links: sp.csr_array) -> sp.csr_array:
-    """Each link over the geometric mean of its ends' degrees, so that hubs take no factor."""
-    scales = 1 / np.sqrt(np.maximum(links.sum(axis=1), np.float32(1e-30)))
-    return scaled_both_ways(links, scales)
+def memberships(
+    operator: Operator,
+    left: Array,
+    right: Array,
+    owners: Array,
+    correct: Callable[[Array], None] = lambda shares: None,
+) -> Array:
+    """Each node's shares in the communities; `owners` (columns x communities) has 0s and 1s.
+
+    A share starts as the part of the node's links that the community's columns explain, and is
+    then averaged with its neighbours'. `correct` overwrites the rows that are known.
+    """
+    shares = times(left, column_sums(right)[:, None] * owners)
+    shares += times(right, column_sums(left)[:, None] * owners)
+    correct(_to_shares(shares))
+    for _ in range(SMOOTHING_STEPS):
+        shares += _to_shares(operator @ shares)
+        correct(_to_shares(shares))
+    return shares
 
 
-def factorise(matrix: sp.csr_array, k: int, rng: np.random.Generator) -> Factorisation:
-    """A rank-k factorisation of a symmetric matrix, from a spectral start."""
-    factors = Factorisation(matrix)
-    factors.start(spectral_start(factors.operator.__matmul__, matrix.shape[0], k, rng))
-    return factors.solve()
+def _to_shares(values: Array) -> Array:
+    """Scale the rows, in place, to sum to 1. Rows of zeros become uniform."""
 
+    def scale(rows: slice) -> None:
+        part = values[rows]
+        part += np.float32(1e-20)
+        part /= np.einsum("ij->i", part)[:, None]
 
-def strengths(left: Array, right: Array) -> Array:
-    """How much of each node's links each pair of columns explains, whatever their scales."""
-    return left * right.sum(axis=0) + right * left.sum(axis=0)
+    map_rows(scale, *values.shape)
+    return values
