@@ -73,13 +73,6 @@ def to_graphblas(matrix: sp.csr_array, dtype: Any) -> gb.Matrix:
     )
 
 
-def scaled_both_ways(matrix: sp.csr_array, scales: Array) -> sp.csr_array:
-    """`diag(scales) @ matrix @ diag(scales)`, sharing the indices of `matrix`."""
-    values = matrix.data * scales.repeat(np.diff(matrix.indptr))
-    values *= scales[matrix.indices]
-    return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
-
-
 def _hand_over(array: Array) -> gb.Matrix:
     """A full GraphBLAS matrix that takes over the memory of `array`."""
     return gb.Matrix.ss.import_fullr(array, take_ownership=True, name="X")

@@ -8,12 +8,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..linalg.dense import gram, repeatable_blas, times
-from ..linalg.postings import unit_sparse_rows
 from ..linalg.products import Operator
+from ..linalg.scaling import degree_scales, scaled
 from ..memory import require_memory
 from ..network import Array, Fit, Network, View
 from .layer_features import all_views
-from .neighbour_layers import tf_idf
 from .nmf import column_sums, converge, improve
 from .spectral_start import spectral_start
 
@@ -35,6 +34,10 @@ class ViewFactors:
         filled = np.diff(matrix.indptr) > 0
         self.rows = slice(None) if filled.all() else np.flatnonzero(filled)
         matrix = matrix if filled.all() else matrix[self.rows]
+        # Without this, the factors go to hubs and common words.
+        matrix = scaled(
+            matrix, degree_scales(matrix.sum(axis=1)), degree_scales(matrix.sum(axis=0))
+        )
         # The paper's views sum to 1. A common factor changes nothing, and suits float32.
         matrix.data *= len(filled) / matrix.data.sum()
         self.forward, self.backward = Operator(matrix), Operator(matrix.T)
@@ -44,10 +47,7 @@ class ViewFactors:
 
 def non_negative(view: View) -> sp.csr_array:
     """The view's features, with negative values moved to columns of their own."""
-    if view.metric == "cosine":
-        matrix = unit_sparse_rows(tf_idf(view).features)
-    else:
-        matrix = sp.csr_array(view.features)
+    matrix = sp.csr_array(view.features)
     below = matrix.data < 0
     columns = 2 * matrix.indices + below
     shape = (matrix.shape[0], 2 * matrix.shape[1])

@@ -7,7 +7,8 @@ import scipy.sparse as sp
 
 from ..linalg.dense import gram, map_rows, repeatable_blas, times, unit_rows
 from ..linalg.eigen import leading_eigenpairs
-from ..linalg.products import Operator, scaled_both_ways
+from ..linalg.products import Operator
+from ..linalg.scaling import degree_scales, scaled
 from ..memory import require_memory
 from ..network import Array, Fit, Layer, Network
 from ..parallel import spread
@@ -61,9 +62,9 @@ def modularity_eigenpairs(
 ) -> tuple[Array, Array]:
     """Leading eigenpairs of S (A - d d'/2m) S, where S is 1 / sqrt(degree + mean degree)."""
     degrees = adjacency.sum(axis=1)
-    scales = 1 / np.sqrt(degrees + degrees.mean())
+    scales = degree_scales(degrees)
     null = (degrees / np.sqrt(degrees.sum()) * scales).astype(np.float32)[:, None]
-    operator = Operator(scaled_both_ways(adjacency, scales))
+    operator = Operator(scaled(adjacency, scales, scales))
 
     def modularity(block: Array) -> Array:
         image, expected = operator @ block, gram(null, block).astype(np.float32)

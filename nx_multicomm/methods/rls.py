@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 
-from ..linalg.dense import gram, map_rows, repeatable_blas
+from ..linalg.dense import gram, repeatable_blas
 from ..linalg.products import Operator
 from ..network import Array, Fit, Network
 from ..supervision.columns import group_columns
 from ..supervision.model import Belief, Constraints
+from .hubs import certainty, read_belief
 from .link_edits import edited_rows
 from .nmf import column_sums, factorise, improve
 from .uninmf import memberships, require_factor_memory, unified_links
@@ -24,8 +25,8 @@ COLUMNS_PER_COMMUNITY = 2
 REPAIR_STEPS = 10
 # While no column changes hands, all nodes are refitted once for this share of them answered.
 REFIT_SHARE = 1 / 2_000
-EXPLORE = 1
-CHECKS = 1
+# A column changes hands when it is outvoted by this much of one clear node.
+VOTE_MARGIN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,33 +98,21 @@ class RobustLinkSelection:
         np.add.at(votes, (favourite, verified.communities), clarity)
         owner = factors.owner.copy()
         spare = COLUMNS_PER_COMMUNITY * self._k - columns
-        for column in np.flatnonzero(votes.max(axis=1) > votes[np.arange(columns), owner] + MARGIN):
+        for column in np.flatnonzero(
+            votes.max(axis=1) > votes[np.arange(columns), owner] + VOTE_MARGIN
+        ):
             needed = owner[column] in verified.communities and (owner == owner[column]).sum() == 1
             if spare > 0 or not needed:
                 owner[column] = votes[column].argmax()
                 spare -= needed
 
-        seeds = {}
-        for community in np.flatnonzero(np.bincount(owner, minlength=count) == 0):
-            members = verified.nodes[verified.communities == community]
-            if len(members):
-                seeds[community] = members
-            elif EXPLORE and spare > 0 and not seeds and len(verified.nodes) < n:
-                seeds[community], spare = self._least_explained(factors, verified), spare - 1
-        if not seeds and (owner == factors.owner).all():
+        homeless = np.setdiff1d(verified.communities, owner)
+        if not len(homeless) and (owner == factors.owner).all():
             return factors
-        added = np.zeros((n, len(seeds)), np.float32)
-        for column, members in enumerate(seeds.values()):
-            added[members, column] = 1
+        added = np.zeros((n, len(homeless)), np.float32)
+        added[verified.nodes] = verified.communities[:, None] == homeless
         left, right = np.hstack([factors.left, 0 * added]), np.hstack([factors.right, added])
-        return Factors(left, right, np.array([*owner, *seeds]))
-
-    def _least_explained(self, factors: Factors, verified: Verified) -> Array:
-        """The unverified node round which the factors account for the least of the links."""
-        explained = factors.left @ column_sums(factors.right)
-        missing = self._operator @ (self._links.sum(axis=1) - explained)
-        missing[verified.nodes] = -np.inf
-        return np.array([missing.argmax()])
+        return Factors(left, right, np.concatenate([owner, homeless]))
 
     def _improved(self, factors: Factors, verified: Verified, steps: int) -> Factors:
         """HALS on the edited graph, with verified nodes kept out of other communities' columns."""
@@ -139,22 +128,7 @@ class RobustLinkSelection:
     def _belief(self, factors: Factors, verified: Verified) -> Belief:
         owners = np.eye(max(self._k, factors.owner.max() + 1))[factors.owner]
         shares = memberships(self._operator, factors.left, factors.right, owners, verified.correct)
-        parts = map_rows(lambda rows: _certainty(shares[rows]), *shares.shape)
-        labels, margins, entropies = map(np.concatenate, zip(*parts, strict=True))
-        doubt, typicality = -margins, -entropies
-        hubs = _best_of_each(labels, typicality, shares.shape[1])
-        # A hub's label settles a whole community, so hubs come before the boundary.
-        unasked = np.bincount(verified.communities, minlength=len(hubs)) == 0
-        doubt[hubs[unasked & (hubs >= 0)]] = 1
-        if len(verified.nodes):
-            _occupy_empty(labels, shares, hubs < 0, margins, verified.nodes)
-        return Belief(
-            Fit(labels, shares),
-            doubt,
-            typicality,
-            _checks(labels, shares, typicality, verified) if CHECKS else (),
-            factors,
-        )
+        return read_belief(shares, verified.nodes, factors)
 
     def _nudged(self, last: Belief, verified: Verified) -> Belief:
         """Pass new answers on to their neighbours alone: on a large graph little else moves."""
@@ -166,63 +140,13 @@ class RobustLinkSelection:
             pull = np.minimum(pull, 1)
             shares[near] *= 1 - pull[:, None]
             shares[near, verified.communities[row]] += pull
-            labels[near], margins, entropies = _certainty(shares[near])
-            doubt[near], typicality[near] = -margins, -entropies
+            labels[near], doubt[near], typicality[near] = certainty(shares[near])
         verified.correct(shares)
         labels[verified.nodes] = verified.communities
         return replace(last, fit=Fit(labels, shares), doubt=doubt, typicality=typicality)
-
-
-MARGIN = 0.25
 
 
 def _group_evidence(constraints: Constraints, links: sp.csr_array, shares: Array) -> Array:
     evidence = np.zeros((constraints.count, shares.shape[1]))
     np.add.at(evidence, constraints.group[constraints.answered], links @ shares)
     return evidence
-
-
-def _certainty(shares: Array) -> tuple[Array, Array, Array]:
-    """Each row's community, its lead over the runner-up, and its entropy."""
-    rows, labels = np.arange(len(shares)), shares.argmax(axis=1)
-    rest = shares.copy()
-    rest[rows, labels] = 0
-    margins = shares[rows, labels] - rest[rows, rest.argmax(axis=1)]
-    return labels, margins, -np.einsum("ij,ij->i", shares, np.log(shares + np.float32(1e-30)))
-
-
-def _best_of_each(labels: Array, merit: Array, count: int) -> Array:
-    """The node of highest merit in each community, or -1 where there is none."""
-    highest = np.full(count, -np.inf, merit.dtype)
-    np.maximum.at(highest, labels, merit)
-    nodes = np.flatnonzero(merit == highest[labels])
-    best = np.full(count, -1)
-    best[labels[nodes]] = nodes
-    return best
-
-
-def _occupy_empty(labels: Array, shares: Array, empty: Array, margins: Array, known: Array) -> None:
-    """Put one doubtful node in each empty community: splitting another would undo the answers."""
-    if empty.any():
-        order = np.argsort(margins)
-        movers = order[~np.isin(order, known)][: empty.sum()]
-        for node, community in zip(movers, np.flatnonzero(empty), strict=False):
-            swapped = [labels[node], community]
-            shares[node, swapped] = shares[node, swapped[::-1]]
-            labels[node] = community
-
-
-def _checks(
-    labels: Array, shares: Array, typicality: Array, verified: Verified
-) -> list[tuple[int, int]]:
-    """Pair each community's hub with that of the community it overlaps most: they may be one."""
-    merit = typicality.copy()
-    merit[verified.nodes] = 1
-    hubs = _best_of_each(labels, merit, shares.shape[1])
-    overlap = gram(shares)
-    sizes = np.sqrt(overlap.diagonal()) + 1e-20
-    overlap /= np.outer(sizes, sizes)
-    overlap[hubs < 0] = overlap[:, hubs < 0] = 0
-    np.fill_diagonal(overlap, 0)
-    closest, amounts = overlap.argmax(axis=1), overlap.max(axis=1)
-    return [(int(hubs[c]), int(hubs[closest[c]])) for c in np.argsort(-amounts) if amounts[c] > 0]

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..linalg.dense import unit_rows
 from ..linalg.eigen import Apply, leading_eigenpairs
+from ..linalg.scaling import degree_scales
 from ..network import Array
 from .kmeans import kmeans
 
@@ -17,7 +18,7 @@ MAX_PRODUCTS = 30
 def spectral_start(similarity: Apply, n: int, k: int, rng: np.random.Generator) -> Array:
     """An n x k factor whose columns mark spectral clusters. No column is empty."""
     degrees = similarity(np.ones((n, 1), np.float32))
-    scales = 1 / np.sqrt(degrees + 0.1 * degrees.mean() + np.float32(1e-30))
+    scales = degree_scales(degrees)
 
     def normalised(block: Array) -> Array:
         image = similarity(block * scales)

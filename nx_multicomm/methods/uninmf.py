@@ -9,7 +9,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..linalg.dense import map_rows, repeatable_blas, times
-from ..linalg.products import Operator, scaled_both_ways
+from ..linalg.products import Operator
+from ..linalg.scaling import scaled
 from ..memory import require_memory
 from ..network import Array, Fit, Network
 from .neighbour_layers import tf_idf
@@ -37,7 +38,8 @@ def unified_links(network: Network) -> sp.csr_array:
     chosen = unified_neighbours(replace(network, views=tuple(map(tf_idf, network.views))))
     chosen = chosen.astype(np.float32)
     links = chosen + chosen.T
-    return scaled_both_ways(links, 1 / np.sqrt(np.maximum(links.sum(axis=1), np.float32(1))))
+    scales = 1 / np.sqrt(np.maximum(links.sum(axis=1), np.float32(1)))
+    return scaled(links, scales, scales)
 
 
 def memberships(

@@ -1,0 +1,66 @@
+"""The paper's hubs (a community's surest nodes) and boundary (its least sure), from memberships."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..linalg.dense import gram, map_rows
+from ..network import Array, Fit
+from ..supervision.model import Belief
+
+
+def read_belief(shares: Array, verified: Array, state: Any) -> Belief:
+    """What to ask next, given each node's `shares` and the nodes already `verified`."""
+    count = shares.shape[1]
+    parts = map_rows(lambda rows: certainty(shares[rows]), *shares.shape)
+    labels, doubt, typicality = map(np.concatenate, zip(*parts, strict=True))
+    merit = typicality.copy()
+    merit[verified] = 1
+    hubs = _best_of_each(labels, merit, count)
+    checks = _overlapping_hubs(shares, hubs)
+    if len(verified) and (hubs < 0).any():
+        _occupy(np.flatnonzero(hubs < 0), labels, shares, doubt, verified)
+    # A hub's label names a whole community, so hubs are asked about before the boundary.
+    doubt[np.setdiff1d(hubs[hubs >= 0], verified)] = 1
+    return Belief(Fit(labels, shares), doubt, typicality, checks, state)
+
+
+def certainty(shares: Array) -> tuple[Array, Array, Array]:
+    """Each row's community, minus its lead over the runner-up, and minus its entropy."""
+    rows, labels = np.arange(len(shares)), shares.argmax(axis=1)
+    rest = shares.copy()
+    rest[rows, labels] = 0
+    doubt = rest[rows, rest.argmax(axis=1)] - shares[rows, labels]
+    return labels, doubt, np.einsum("ij,ij->i", shares, np.log(shares + np.float32(1e-30)))
+
+
+def _best_of_each(labels: Array, merit: Array, count: int) -> Array:
+    """The node of highest merit in each community, or -1 where there is none."""
+    highest = np.full(count, -np.inf, merit.dtype)
+    np.maximum.at(highest, labels, merit)
+    nodes = np.flatnonzero(merit == highest[labels])
+    best = np.full(count, -1)
+    best[labels[nodes]] = nodes
+    return best
+
+
+def _overlapping_hubs(shares: Array, hubs: Array) -> list[tuple[int, int]]:
+    """Pair each community's hub with that of the community it overlaps most: they may be one."""
+    overlap = gram(shares)
+    sizes = np.sqrt(overlap.diagonal()) + 1e-20
+    overlap /= np.outer(sizes, sizes)
+    overlap[hubs < 0] = overlap[:, hubs < 0] = 0
+    np.fill_diagonal(overlap, 0)
+    closest, amounts = overlap.argmax(axis=1), overlap.max(axis=1)
+    return [(int(hubs[c]), int(hubs[closest[c]])) for c in np.argsort(-amounts) if amounts[c] > 0]
+
+
+def _occupy(empty: Array, labels: Array, shares: Array, doubt: Array, verified: Array) -> None:
+    """Put one doubtful node in each empty community: splitting another would undo the answers."""
+    order = np.argsort(-doubt)
+    for node, community in zip(order[~np.isin(order, verified)], empty, strict=False):
+        swapped = [labels[node], community]
+        shares[node, swapped] = shares[node, swapped[::-1]]
+        labels[node] = community
