@@ -84,6 +84,7 @@ BROKEN = [
     (CLEAN.replace("Zoë,007", "1.23457E+18,007"), "line 3: .* a spreadsheet has rounded"),
     (CLEAN.encode("cp1252"), "line 3: not utf-8 text"),
     ("Person,Friend\nAnn,Bo\nBo,Cy\n", "line 1: cannot tell the source and target"),
+    ("node1,node2\nnode2,node3\n", "line 1: .* may be the header or an edge"),
     ("go,to\nfrom,to\nto,go\n", "line 2: this looks like the header"),
     ("1 2 1 1700\n3 2 1 1701\n4 1 1 1702\n", "line 1: cannot tell which column is the layer"),
     ("from,to,layer1,layer2\na,b,x,x\na,b,x,y\n", "line 3: a link between layers"),
@@ -140,6 +141,21 @@ def test_options_settle_what_is_ambiguous(saved):
 def test_hashtags_are_ids_and_repeats_add_up(saved):
     network = mc.read(saved("#a,#b\n#b,#a\n#b,#c\n"))
     assert edges_of(network) == {("edges", "#a", "#b", 2), ("edges", "#b", "#c", 1)}
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        ("node1,node2\na,b\n", 1),
+        ("node1,node2,weight\nnode1,node3,2\n", 1),
+        ("node1,node2,5\nnode2,node3,1\n", 2),
+        ("u v work\nv w work\n", 2),
+        ("node3,node1\nnode1,node2\n", 2),
+        ("n7,n8\nn2,n3\n", 2),
+    ],
+)
+def test_ids_that_look_like_a_header(saved, content, count):
+    assert len(edges_of(mc.read(saved(content)))) == count
 
 
 def test_gephi_type_is_the_direction(saved):

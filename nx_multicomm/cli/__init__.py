@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: _complain("warning", message)  # type: ignore[misc]
+            warnings.showwarning = lambda message, *_: _complain("warning", message)
             import_module(f"nx_multicomm.cli.{args.command}").run(args)
             sys.stdout.flush()
     except KeyboardInterrupt:

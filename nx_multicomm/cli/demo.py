@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from typing import Any
 
 from nx_multicomm.api import PARTITIONERS
 from nx_multicomm.generators import planted_multiplex
@@ -19,7 +20,7 @@ def run(args: Namespace) -> None:
     print(f"A generated network: {NODES} nodes, {COMMUNITIES} communities, 4 layers, 2 pure noise.")
     print("The first run is slower, because it compiles the numerical loops and saves them.\n")
     oracle = {"label_oracle": truth.community_of.get, "budget": BUDGET}
-    runs = [
+    runs: list[tuple[str, str, dict[str, Any]]] = [
         ("multiplex_communities", "nothing", {}),
         ("multiplex_communities", f"{BUDGET} labels", oracle),
         ("multiplex_leiden", "nothing", {}),

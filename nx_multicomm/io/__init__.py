@@ -151,7 +151,7 @@ def read_attributes(
     from nx_multicomm.io.node_tables import attribute_frame, read_node_table
 
     options = Options(columns=columns, decimal=decimal, encoding=encoding)
-    table, ids = read_node_table(Path(path), options, nodes)
+    table, ids = read_node_table(Path(path).expanduser(), options, nodes)
     return attribute_frame(table, ids, decimal, options.columns, strict=True)
 
 
@@ -192,7 +192,7 @@ def read_labels(
     from nx_multicomm.io.node_tables import label_column, labels_of, read_node_table
     from nx_multicomm.io.twitter import read_communities
 
-    file = Path(path)
+    file = Path(path).expanduser()
     if file.is_dir():
         file = next(file.glob("*.communities"), file)
     if file.suffix.lower() == ".communities":

@@ -153,10 +153,8 @@ def _split_regular(
     if holds(b'"') and parsed.num_rows != data.count(b"\n", start, -1) + 1:
         return None
     columns = parsed.columns
-    if (
-        holds(*(blank for blank in (b" ", b"\t") if blank != separator.encode()))
-        or not data.isascii()
-    ):
+    blanks = {b" ", b"\t", b"\f", b"\v"} - {separator.encode()}
+    if holds(*blanks) or not data.isascii():
         columns = side_by_side(pc.utf8_trim_whitespace, columns)
     if len(columns) > width and pc.all(pc.equal(columns[-1], "")).as_py():
         columns.pop()

@@ -37,13 +37,13 @@ def edge_contents(table: Table, roles: Roles, options: Options) -> Contents:
     (directions,), direction_names = _codes(table, roles, "direction")
 
     couplings = []
-    inside = slice(None)
+    inside: Array | slice = slice(None)
     if target_layers:
         between = layers != target_layers[0]
         refuse_crossing(table, between & (sources != targets))
         # A node's link to itself in another layer says only that it is in both.
         couplings = [(side[between], sources[between]) for side in (layers, *target_layers)]
-        inside = ~between  # type: ignore[assignment]
+        inside = ~between
 
     shape = (len(layer_names), len(time_names), len(direction_names))
     kinds, codes = _combine((layers[inside], times[inside], directions[inside]), shape)

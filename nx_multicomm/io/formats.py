@@ -15,7 +15,8 @@ from nx_multicomm.io.graph_files import read_gml, read_graphml
 from nx_multicomm.io.mpx import read_mpx
 from nx_multicomm.io.node_tables import attribute_frame, is_node_header, read_node_table
 from nx_multicomm.io.options import Options
-from nx_multicomm.io.roles import assign_roles, endpoints
+from nx_multicomm.io.roles import assign_roles, endpoints, header_is_an_edge, is_sure_header
+from nx_multicomm.io.table import Table
 from nx_multicomm.io.text import fault, notes
 from nx_multicomm.io.twitter import read_twitter
 
@@ -31,7 +32,7 @@ def read_contents(paths: Sequence[str | os.PathLike[str]], options: Options) -> 
     """The files that hold edges, then the tables of nodes among `paths`."""
     if not paths:
         raise TypeError("name at least one file or folder")
-    files = [file for path in paths for file in files_in(Path(path))]
+    files = [file for path in paths for file in files_in(Path(path).expanduser())]
     seen = set()
     for file in files:
         if file.resolve() in seen:
@@ -79,12 +80,22 @@ def _read_file(path: Path, options: Options) -> list[Contents]:
     return _read_edge_list(path, options)
 
 
-def _read_edge_list(path: Path, options: Options) -> list[Contents]:
-    def is_header(cells: list[str]) -> bool:
-        return not options.columns and endpoints(cells, options) is not None
+def _edge_table(path: Path, options: Options) -> Table:
+    if not options.columns:
+        table = read_table(
+            path,
+            options.encoding,
+            lambda cells: is_sure_header(cells, options),
+            otherwise=lambda cells: bool(endpoints(cells, options)) or is_node_header(cells),
+        )
+        if not header_is_an_edge(table, options):
+            return table
+    return read_table(path, options.encoding)
 
-    table = read_table(path, options.encoding, is_header, otherwise=is_node_header)
-    if table.names and not is_header(table.names):
+
+def _read_edge_list(path: Path, options: Options) -> list[Contents]:
+    table = _edge_table(path, options)
+    if table.names and not endpoints(table.names, options):
         return []
     layers = nodes = None
     if not table.names:

@@ -34,7 +34,7 @@ def read_graphml(path: Path, options: Options) -> Contents:
         raise fault(path, None, f"not valid GraphML: {error}") from None
     # igraph numbers its nodes n0, n1, ... and keeps their names in an attribute.
     numbered = all(node == f"n{i}" for i, node in enumerate(graph))
-    return _contents(path, graph, options, ["name"] if numbered else [], WEIGHT_NAMES)
+    return _contents(path, graph, options, ["name"] if numbered else [])
 
 
 def read_gml(path: Path, options: Options) -> Contents:
@@ -46,12 +46,10 @@ def read_gml(path: Path, options: Options) -> Contents:
         graph = nx.parse_gml(text.split("\n"), label=None)
     except (nx.NetworkXError, ValueError, TypeError, AttributeError, IndexError) as error:
         raise fault(path, None, f"not valid GML: {error}") from None
-    return _contents(path, graph, options, ["label", "name"], [*WEIGHT_NAMES, "value"])
+    return _contents(path, graph, options, ["label", "name"])
 
 
-def _contents(
-    path: Path, graph: nx.Graph, options: Options, name_keys: list[str], weight_keys: list[str]
-) -> Contents:
+def _contents(path: Path, graph: nx.Graph, options: Options, name_keys: list[str]) -> Contents:
     if not len(graph):
         raise fault(path, None, "the graph has no nodes")
     nodes, metadata = _nodes(graph, name_keys)
@@ -67,7 +65,7 @@ def _contents(
         return None if found is None else keys[found]
 
     layer, time = attribute(options.layer, LAYER_NAMES), attribute(options.time, [])
-    weight = attribute(options.weight, weight_keys)
+    weight = attribute(options.weight, WEIGHT_NAMES)
     grouped = defaultdict(list)
     for u, v, data in records:
         edge = f"the edge {nodes[index[u]]!r}-{nodes[index[v]]!r}"

@@ -101,7 +101,7 @@ def unique_ids(table: Table, column: int) -> tuple[Table, list[str]]:
         earlier = first[codes[row]]
         if any(cells[row] != cells[earlier] for cells in table.columns):
             cause = f"{ids[codes[row]]!r} has other values on line {table.lines[earlier]}"
-            raise table.fault(row, cause)
+            raise table.fault(int(row), cause)
     return table.keep(first[codes] == np.arange(len(table))), ids
 
 

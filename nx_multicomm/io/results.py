@@ -52,7 +52,7 @@ def write_table(path: Path, result: Result) -> None:
         risky = any(
             ";" in str(cell) for name in ("node", "label") for cell in columns.get(name, ())
         )
-        quoting = csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
         writer = csv.writer(file, delimiter=separator, lineterminator="\n", quoting=quoting)
         writer.writerow(columns)
         writer.writerows(zip(*(map(_as_text, cells) for cells in columns.values()), strict=True))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from nx_multicomm.io.numbers import is_number
@@ -27,7 +28,10 @@ LAYER_PAIR_NAMES = re.findall(
     "layer1/layer2 srclayer/dstlayer",
 )
 LAYER_NAMES = ["layer", "layerid", "layername", "relation", "relationship", "edgetype"]
-WEIGHT_NAMES = ["weight", "weights", "edgeweight"]
+LAYER_NAMES += ["relationtype", "relationshiptype", "tietype"]
+WEIGHT_NAMES = ["weight", "weights", "edgeweight", "value", "count", "strength"]
+# Headers that could as well be the ids of two nodes.
+ID_LIKE = re.compile(r"[uv]|.*\d")
 NAME_THE_COLUMNS = (
     "if it is the header, name the two node columns with `source=` and `target=`; if there is "
     "no header, name every column in order with `columns=`"
@@ -47,6 +51,33 @@ def endpoints(names: list[str], options: Options) -> tuple[int, int] | None:
     return _pair(names, [(options.source or s, options.target or t) for s, t in ENDPOINT_NAMES])
 
 
+def is_sure_header(cells: list[str], options: Options) -> bool:
+    ends = endpoints(cells, options)
+    if ends is None:
+        return False
+    named = options.source or options.target or options.layer or options.weight or options.time
+    has_role = find_name(cells, LAYER_NAMES + WEIGHT_NAMES) is not None
+    return bool(named) or has_role or not ID_LIKE.fullmatch(key(cells[ends[0]]))
+
+
+def header_is_an_edge(table: Table, options: Options) -> bool:
+    """Whether the likes of "node1,node2", taken as the header, is really the first edge."""
+    ends = endpoints(table.names, options)
+    if ends is None or is_sure_header(table.names, options):
+        return False
+    others = [name for j, name in enumerate(table.names) if j not in ends]
+    if any(is_number(name) or _occurs(name, table.columns) for name in others):
+        return True
+    if any(_occurs(table.names[j], table.columns) for j in ends):
+        cause = f"{table.names} may be the header or an edge; {NAME_THE_COLUMNS}"
+        raise fault(table.path, int(table.lines[0]) - 1, cause)
+    return False
+
+
+def _occurs(cell: str, columns: list[pa.ChunkedArray]) -> bool:
+    return bool(cell) and any(pc.any(pc.equal(column, cell)).as_py() for column in columns)
+
+
 def assign_roles(table: Table, options: Options, has_layers: bool) -> tuple[Table, Roles]:
     """`has_layers` says that a file beside this one lists the layers, so they come first."""
     if options.columns:
@@ -61,8 +92,9 @@ def _named(table: Table, names: list[str]) -> Table:
     if len(names) != len(table.columns):
         cause = f"{len(table.columns)} columns, but `columns=` names {len(names)}"
         raise table.fault(0, cause)
-    if [key(table.cell(0, j)) for j in range(len(names))] == [key(name) for name in names]:
-        return table.with_header()
+    first = [table.cell(0, j) for j in range(len(names))]
+    if list(map(key, first)) == list(map(key, names)) or is_sure_header(first, Options()):
+        table = table.with_header()
     return replace(table, names=names)
 
 
@@ -119,13 +151,13 @@ def _by_position(table: Table, options: Options, has_layers: bool) -> Roles:
 
 
 def starts_with_data(table: Table) -> bool:
-    """A header's cells are not numbers, and do not come up again below."""
+    """A header's cells are not numbers, do not come up again, and are not numbered like ids."""
     first = [table.cell(0, j) for j in range(len(table.columns))]
-    return any(map(is_number, first)) or any(
-        pc.any(pc.equal(column[1:], cell)).as_py()
-        for cell in filter(None, first)
-        for column in table.columns
-    )
+    below = [column[1:] for column in table.columns]
+    if any(is_number(cell) or _occurs(cell, below) for cell in first):
+        return True
+    shapes = {re.sub(r"\d+", "0", cell) for cell in below[0][:20].to_pylist()}
+    return shapes == {re.sub(r"\d+", "0", first[0])} and re.findall(r"\d+", first[0]) != ["1"]
 
 
 def _mostly_numbers(table: Table, column: int) -> bool:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -84,7 +85,7 @@ def _in_order(times: list[str], file: Contents) -> list[str]:
     same_wording = len({re.sub(r"\d+", "0", time) for time in times}) == 1
     for reading in (float, _moment, _month, *[_counted] * same_wording):
         try:
-            keys = {time: reading(time) for time in times}
+            keys: dict[str, Any] = {time: reading(time) for time in times}
         except ValueError:
             continue
         ordered = sorted(times, key=keys.__getitem__)

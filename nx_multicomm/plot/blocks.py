@@ -60,7 +60,7 @@ def adjacency(layers: Any, communities: Any, *, show: Sequence[Hashable] | None 
         darkest = np.quantile(density[density > 0], 0.98) if entries.nnz else 1
         ax.imshow(density, cmap="Greys", vmin=0, vmax=darkest, extent=(0, n, n, 0))
         starts = np.cumsum(sizes) - sizes
-        for community in np.flatnonzero(sizes >= n / MOST_CELLS):
+        for community in np.flatnonzero(sizes >= n / MOST_CELLS).tolist():
             corner, size = (starts[community],) * 2, sizes[community]
             ax.add_patch(Rectangle(corner, size, size, fill=False, ec=colour(community), lw=1.3))
         inside = np.count_nonzero(labels[entries.row] == labels[entries.col]) / max(entries.nnz, 1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -45,7 +45,7 @@ def layer_weights(weights: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def learning_curve(
-    curves: Mapping[Hashable, Any], *, score: str = "NMI", ax: Axes | None = None
+    curves: Mapping[Any, Any], *, score: str = "NMI", ax: Axes | None = None
 ) -> Axes:
     """Draw a score against the number of answers.
 
@@ -78,5 +78,6 @@ def learning_curve(
     if named:
         ax.legend(lines, [as_text(name) for name in curves], frameon=False)
     ax.set(xlabel="answers", ylabel=as_text(score))
+    ax.locator_params(axis="x", integer=True)
     ax.grid(axis="y", alpha=0.3)
     return ax

@@ -99,7 +99,7 @@ def _draw_edges(ax: Axes, layer: Layer, points: Array) -> str:
     ends = np.column_stack([entries.row, entries.col])
     if entries.nnz > MOST_EDGES:
         ends = np.random.default_rng(0).choice(ends, MOST_EDGES, replace=False)
-    alpha = float(np.clip(8 / np.sqrt(len(ends) + 1), 0.06, 0.6))
+    alpha = float(np.clip(25 / (len(ends) + 1) ** 0.72, 0.03, 0.6))
     ax.add_collection(LineCollection(list(points[ends]), colors="#555555", lw=0.5, alpha=alpha))
     return f"\n{len(ends):,} of {entries.nnz:,} edges" if len(ends) < entries.nnz else ""
 
@@ -112,7 +112,7 @@ def _style(colouring: Colouring, community: int) -> tuple[str, str]:
 def _draw_nodes(
     ax: Axes, present: Array, points: Array, colouring: Colouring, uncertain: Array
 ) -> None:
-    area = float(np.clip(4000 / len(points), 0.2, 60))
+    area = float(np.clip(1300 / len(points) ** 0.75, 0.2, 60))
     width = float(np.clip(np.sqrt(area) / 4.5, 0.15, 1.4))
     groups = np.minimum(colouring.labels, STYLED)
     for group in np.unique(groups[present]):
@@ -120,7 +120,8 @@ def _draw_nodes(
         for outlined in (False, True):
             rows = present & (groups == group) & (uncertain == outlined)
             ax.scatter(
-                *points[rows].T,
+                points[rows, 0],
+                points[rows, 1],
                 s=area,
                 color=fill,
                 marker=shape,

@@ -39,7 +39,7 @@ class Colouring:
         labels = np.array([index[label_of.get(node)] for node in multiplex.row_nodes])
         confidence = np.ones(len(labels))
         if isinstance(communities, Communities):
-            given = dict(enumerate(communities.names))
+            given: dict[Hashable, Hashable] = dict(enumerate(communities.names))
             names = [name if given.get(name) is None else given[name] for name in names]
             sure = dict(zip(communities.nodes, communities.confidence.tolist(), strict=True))
             confidence = np.array([sure.get(node, 1.0) for node in multiplex.row_nodes])

@@ -1,0 +1,193 @@
+"""The command line, from files to files."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+import nx_multicomm as mc
+from nx_multicomm.cli import main
+from nx_multicomm.cli.parser import METHODS
+
+TEAMS = {
+    "red": ["007", "=1+1", "Zoë", "-5", "@ann", "a;=2"],
+    "blue": ["NA", "Lee, Bo", "+x", "cy", "di"],
+}
+TRUTH = {node: team for team, nodes in TEAMS.items() for node in nodes}
+
+
+def write(name, rows):
+    with open(name, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+
+
+def rows_of(name):
+    with open(name, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pairs = [pair for nodes in TEAMS.values() for pair in combinations(nodes, 2)] + [("007", "NA")]
+    edges = [(*pair, layer, year) for pair in pairs for layer in "ab" for year in (2020, 2021)]
+    write("edges.csv", [("source", "target", "layer", "year"), *edges])
+    write("people.csv", [("name", "team", "age"), *((v, t, len(t)) for v, t in TRUTH.items())])
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    def run(command, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        status = main(command.split())
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_finds_two_teams(run, method):
+    k = "" if method in ("leiden", "louvain", "label_propagation") else "-k 2"
+    status, out, err = run(f"detect edges.csv --method {method} {k} -o out.csv")
+    assert (status, err) == (0, "")
+    assert "2 communities among 11 nodes" in out
+    assert mc.nmi(TRUTH, mc.read_labels("out.csv")) == 1
+
+
+def test_csv_has_no_formulas(run):
+    run("detect edges.csv -o out.csv")
+    rows = rows_of("out.csv")
+    assert list(rows[0]) == ["node", "community", "confidence"]
+    assert {row["node"] for row in rows} - set(TRUTH) == {"'=1+1", "'@ann", "'+x"}
+    assert '"a;=2"' in Path("out.csv").read_text(encoding="utf-8")
+    run("detect edges.csv --method leiden -o out.csv")
+    assert list(rows_of("out.csv")[0]) == ["node", "community"]
+
+
+def test_json_graphml_and_picture(run):
+    assert run("detect edges.csv -o out.json --plot out.png")[0] == 0
+    content = json.loads(Path("out.json").read_bytes())
+    assert content["communities"] == [sorted(nodes) for nodes in TEAMS.values()]
+    assert set(content["layer_weights"]) == {"a", "b"}
+    assert Path("out.png").read_bytes().startswith(b"\x89PNG")
+
+    assert run("detect edges.csv people.csv -o out.graphml")[0] == 0
+    graph = nx.read_graphml("out.graphml")
+    assert dict(graph.nodes(data="team")) == TRUTH
+    assert mc.nmi(TRUTH, dict(graph.nodes(data="community"))) == 1
+    before, after = (mc.read(name).to_networkx() for name in ("edges.csv", "out.graphml"))
+    assert all(nx.utils.edges_equal(before[x].edges.data(), after[x].edges.data()) for x in "ab")
+
+
+@pytest.mark.parametrize("given", ["--truth people.csv:team", "people.csv --truth TEAM"])
+def test_attributes_labels_and_truth(run, given):
+    write("known.csv", [("node", "label"), ("007", "=red"), ("cy", "blue"), ("nobody", "blue")])
+    options = "--attributes people.csv:age --labels known.csv -o out.csv"
+    status, out, _ = run(f"detect edges.csv {given} {options}")
+    lines = [line.split() for line in out.splitlines()]
+    assert status == 0
+    assert ["all", "11", "1.000", "1.000", "1.000"] in lines
+    assert ["not", "in", "--labels", "9", "1.000", "1.000", "1.000"] in lines
+    assert any(line[:2] == ["people.csv:age", "11"] for line in lines)
+    assert "such as 'nobody', are not in the network" in out
+    assert {row["label"] for row in rows_of("out.csv")} == {"'=red", "blue"}
+
+
+def test_time(run):
+    status, out, _ = run("detect edges.csv --time year -o out.csv --plot out.svg")
+    assert status == 0 and "2 communities over 2 snapshots" in out
+    rows = rows_of("out.csv")
+    assert list(rows[0]) == ["node", "community", "time"]
+    assert len(rows) == 22 and len({(row["node"], row["community"]) for row in rows}) == 11
+    assert run("detect edges.csv --time year -o out.json")[0] == 0
+    assert json.loads(Path("out.json").read_bytes())["times"] == ["2020", "2021"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("missing.csv", "missing.csv: No such file"),
+        ("people.csv", "name its two node columns with --source and --target"),
+        ("edges.csv --weight source", "one column was given two roles"),
+        ("edges.csv -k 99", "99"),
+        ("edges.csv --method pmm", "pmm needs -k"),
+        ("edges.csv --method leiden -k 2", "does not take -k"),
+        ("edges.csv --time year --method pmm", "--method cannot be used with --time"),
+        ("edges.csv --truth people.csv", "choose with FILE:COLUMN"),
+        ("edges.csv --truth nowhere.csv", "'nowhere.csv' is not a file"),
+        ("edges.csv --plot out.doc", "must end in .png"),
+        ("edges.csv --plot nowhere/out.png", "cannot write in the folder nowhere"),
+        ("edges.csv -o edges.csv", "it is also an input"),
+    ],
+)
+def test_bad_input_is_one_line_and_changes_nothing(run, arguments, message):
+    Path("out.csv").write_text("precious")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, _, err = run(f"detect -o out.csv {arguments}")
+    assert status == 1 and err.count("\n") == 1 and message in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_failed_picture_leaves_the_table_untouched(run, monkeypatch):
+    def full_disk(*args, **kwargs):
+        raise OSError("no space left")
+
+    monkeypatch.setattr("matplotlib.pyplot.savefig", full_disk)
+    Path("out.csv").write_text("precious")
+    assert run("detect edges.csv -o out.csv --plot out.png")[0] == 1
+    assert Path("out.csv").read_text() == "precious"
+
+
+def test_terminal_codes_in_names_are_not_printed(run):
+    write("edges.csv", [("source", "target"), ("\x1b[2Ja", "b")])
+    assert "\x1b" not in run("detect edges.csv")[1]
+    assert "control character" in run("detect edges.csv -o out.graphml")[2]
+
+
+def saved_answers():
+    return json.loads(Path("answers.json").read_bytes())["answers"]
+
+
+def test_label_saves_undoes_and_resumes(run):
+    command = "label edges.csv people.csv --answers answers.json"
+    status, out, _ = run(command, "Red\n\noops\nu\n?\nq\n")
+    assert status == 0 and "team: " in out
+    first = saved_answers()
+    assert [answer["label"] for answer in first] == ["Red", None]
+    _, out, _ = run(f"{command} --budget 1", "RED\nnever asked\n")
+    assert "Resuming from 2 answers" in out
+    assert saved_answers()[:2] == first and saved_answers()[2]["label"] == "Red"
+    assert len({answer["node"] for answer in saved_answers()}) == 3
+
+
+def test_ctrl_c_loses_no_answer(run, monkeypatch):
+    replies = ["n", "maybe", "y"]
+
+    def person(prompt):
+        if not replies:
+            raise KeyboardInterrupt
+        return replies.pop()
+
+    monkeypatch.setattr("builtins.input", person)
+    assert run("label edges.csv --answers answers.json --questions pair")[0] == 130
+    assert [answer["together"] for answer in saved_answers()] == [True, False]
+
+
+def test_label_never_overwrites_another_file(run):
+    before = Path("people.csv").read_bytes()
+    status, _, err = run("label edges.csv --answers people.csv", "red\n")
+    assert status == 1 and "not an answers file" in err
+    assert Path("people.csv").read_bytes() == before
+
+
+def test_demo():
+    command = [sys.executable, "-m", "nx_multicomm", "demo"]
+    out = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    first = next(line for line in out.splitlines() if line.startswith("multiplex_communities"))
+    assert float(first.split()[-2]) > 0.8
