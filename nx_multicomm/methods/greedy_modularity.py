@@ -13,6 +13,7 @@ from .limits import component_sizes, refuse_if_too_large
 
 # Measured on planted graphs: time grows as nodes^1.5 x edges^0.5.
 SECONDS_PER_STEP = 8e-9
+SHADE = 1e-9
 
 
 def greedy_modularity(network: Network, k: int | None, rng: np.random.Generator) -> Fit:
@@ -27,12 +28,16 @@ def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0) -> Array:
     """The whole hierarchy of a symmetric matrix, down to its components."""
     if not adjacency.nnz:
         return np.empty((0, 2), np.int64)
-    # igraph has no resolution, but self-loops give one. On every node, they raise the degrees;
-    # on a node apart, they raise the total weight.
-    if resolution > 1:
-        adjacency = adjacency + sp.diags_array(adjacency.sum(axis=1) * (resolution - 1))
-    elif resolution < 1:
-        adjacency = sp.block_diag([adjacency, [[adjacency.sum() * (1 / resolution - 1)]]])
+    n, degree = adjacency.shape[0], adjacency.sum(axis=1)
+    # As in NetworkX, a tie goes to the earlier nodes: later edges are made a shade lighter.
+    links = adjacency.tocoo(copy=True)
+    links.data *= 1 - SHADE * (np.minimum(*links.coords) + np.maximum(*links.coords) / n) / n
+    # igraph has no resolution, but self-loops give one: on every node they raise the degrees, and
+    # on a node apart the total weight. They also make up for the shading.
+    loops = np.maximum(degree * max(resolution, 1) - links.sum(axis=1), 0)
+    adjacency = links + sp.diags_array(loops)
+    if resolution < 1:
+        adjacency = sp.block_diag([adjacency, [[degree.sum() * (1 / resolution - 1)]]])
     ends, weights = edge_list(adjacency)
     graph = igraph_of(adjacency.shape[0], ends)
     merges, _ = ig.GraphBase.community_fastgreedy(graph, (weights / weights.mean()).tolist())

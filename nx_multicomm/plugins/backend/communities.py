@@ -35,6 +35,7 @@ Weight = Hashable | None
 
 # A merge that loses less modularity than this is one that NetworkX sees as losing none.
 ROUNDING = 1e-15
+THETA = 0.01
 
 
 def modularity(
@@ -82,13 +83,13 @@ def _leiden_communities(
     max_level: int | None = None,
     seed: Any = None,
     metric: str = "cpm",
-    theta: float = 0.01,
+    theta: float = THETA,
 ) -> Partition:
     from nx_multicomm.methods.leiden import leiden_labels, leiden_levels
 
     problem = _objective(G, weight, resolution, metric), as_generator(seed), float(theta)
     if max_level is None:
-        return node_sets(list(G), leiden_labels(*problem))
+        return _partition(list(G), leiden_labels(*problem))
     return _last(G, leiden_levels(*problem), max_level)
 
 
@@ -99,12 +100,12 @@ def _leiden_partitions(
     metric: str = "cpm",
     resolution: float = 1.0,
     seed: Any = None,
-    theta: float = 0.01,
+    theta: float = THETA,
 ) -> Iterator[Partition]:
     from nx_multicomm.methods.leiden import leiden_levels
 
     objective = _objective(G, weight, resolution, metric)
-    return _each(G, leiden_levels(objective, as_generator(seed), float(theta)))
+    return _each(G, _ending_twice(leiden_levels(objective, as_generator(seed), float(theta))))
 
 
 def _leiden_communities_3_6(
@@ -122,9 +123,10 @@ def _leiden_communities_3_6(
 def _leiden_partitions_3_6(
     G: nx.Graph, weight: Weight = "weight", resolution: float = 1, seed: Any = None
 ) -> Iterator[Partition]:
-    return _leiden_partitions(
-        G, weight=weight, resolution=resolution, seed=seed, metric="modularity"
-    )
+    from nx_multicomm.methods.leiden import leiden_levels
+
+    objective = _objective(G, weight, resolution, "modularity")
+    return _each(G, leiden_levels(objective, as_generator(seed), THETA))
 
 
 # Before NetworkX 3.7, Leiden took its arguments by position and always meant modularity.
@@ -227,12 +229,25 @@ def _louvain_levels(
     return louvain_levels(objective, as_generator(seed), threshold)
 
 
+def _ending_twice(levels: Iterator[Array]) -> Iterator[Array]:
+    """NetworkX's Leiden also yields the last level, the one that changed nothing."""
+    for labels in levels:
+        yield labels
+    if labels.max(initial=0) + 1 < len(labels):
+        yield labels
+
+
+def _partition(nodes: list[Hashable], labels: Array) -> Partition:
+    """In the order of the communities' last nodes, which NetworkX's Louvain tends to give."""
+    return node_sets(nodes[::-1], labels[::-1])[::-1]
+
+
 def _each(G: nx.Graph, levels: Iterator[Array]) -> Iterator[Partition]:
     nodes = list(G)
-    return (node_sets(nodes, labels) for labels in levels)
+    return (_partition(nodes, labels) for labels in levels)
 
 
 def _last(G: nx.Graph, levels: Iterator[Array], max_level: int | None) -> Partition:
     if max_level is not None and max_level <= 0:
         raise ValueError("max_level argument must be a positive integer or None")
-    return node_sets(list(G), deque(islice(levels, max_level), maxlen=1).pop())
+    return _partition(list(G), deque(islice(levels, max_level), maxlen=1).pop())
