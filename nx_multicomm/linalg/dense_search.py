@@ -143,10 +143,11 @@ def _offer_block(
         # Most rows gain nothing from a cell, and this count is vectorised.
         for column in range(len(squares)):
             passing += products[index, column] - squares[column] - own[index] >= worst
+        if passing == 0:
+            continue
+        kept, nodes = scores[row], found[row]
         for column in range(len(squares)):
-            if passing == 0:
-                break
             score = products[index, column] - squares[column] - own[index]
             if score >= worst and first + column != owners[row]:
-                offer(scores, found, row, np.float64(score), owners[row], first + column)
-                worst = np.float32(scores[row, 0])
+                offer(kept, nodes, np.float64(score), owners[row], first + column)
+                worst = np.float32(kept[0])

@@ -10,10 +10,11 @@ import scipy.sparse as sp
 
 from ..jit import kernel
 from ..network import Array
-from .shortlist import scramble
+from .shortlist import offer, scramble
 
 UNBOUNDED = 2**31 - 1
 LEAST_BOUND = 32
+LEAST_SIMILARITY = 1e-12
 
 
 class Postings(NamedTuple):
@@ -77,48 +78,84 @@ def scan_lengths(postings: Postings, bound: int = UNBOUNDED) -> Array:
 
 @kernel
 def scan(
-    postings: Postings, row: int, bound: int, places: Array, nodes: Array, sums: Array
+    postings: Postings, row: int, bound: int, totals: Array, touched: Array
 ) -> tuple[int, bool]:
-    """List the nodes that share a feature with `row`, and their similarities.
+    """Add each node's similarity with `row` to `totals`, and list in `touched` where to find them.
 
-    Only the `bound` strongest holders of a feature are read. Returns the length of the list and
-    whether nothing was left unread. `places` is -1 for every node, before and after.
+    Only the `bound` strongest holders of a feature are read. Returns the length of the list, which
+    may repeat nodes, and whether nothing was left unread. `take_all` or `take_best` must follow.
     """
     row_starts, features, values, feature_starts, holders, strengths = postings
-    # These reads do not wait for each other, so they fetch all the lists from memory at once.
+    reads, fetched = 0, 0.0
     for entry in range(row_starts[row], row_starts[row + 1]):
         start, last = feature_starts[features[entry]], feature_starts[features[entry] + 1] - 1
-        sums[0] += holders[start] + holders[last] + strengths[start] + strengths[last]
-    count, complete = 0, True
+        reads += min(last + 1 - start, bound)
+        # These loads do not wait for each other, so they fetch all the lists from memory at once.
+        fetched += holders[start] + holders[last] + strengths[start] + strengths[last]
+    touched[0] = fetched > 0
+    listing, count, complete = reads <= len(totals), 0, True
     for entry in range(row_starts[row], row_starts[row + 1]):
         start, stop = feature_starts[features[entry]], feature_starts[features[entry] + 1]
         tied, shift = stop, 0
         if stop - start > bound:
             # Each row reads its own stretch of the holders that tie at the bound.
-            complete, beyond, stop = False, stop, start + bound
-            tied, last = stop - 1, stop - 1
-            while tied > start and strengths[tied - 1] == strengths[stop - 1]:
-                tied -= 1
-            while beyond - last > 1:
-                middle = (last + beyond) // 2
-                if strengths[middle] == strengths[stop - 1]:
-                    last = middle
-                else:
-                    beyond = middle
+            complete, end, stop = False, stop, start + bound
+            tied = _first_below(strengths, start, stop, np.nextafter(strengths[stop - 1], np.inf))
+            beyond = _first_below(strengths, stop, end, strengths[stop - 1])
             shift = (scramble(row, entry) * (beyond - stop + 1)) >> 20
         value = values[entry]
-        for position in range(start, stop):
-            at = np.uint64(position + shift * (position >= tied))
-            node = np.uint32(holders[at])
-            known = places[node]
-            place = np.uint32(count if known < 0 else known)
-            sums[np.uint32(count)] = 0.0
-            places[node], nodes[place] = place, node
-            sums[place] += value * strengths[at]
-            count += known < 0
-    for place in range(count):
-        places[np.uint32(nodes[place])] = -1
+        for first, last in ((start, tied), (tied + shift, stop + shift)):
+            for at in range(np.uint64(first), np.uint64(last)):
+                totals[np.uint32(holders[at])] += value * strengths[at]
+            for offset in range((last - first) * listing):
+                touched[np.uint64(count + offset)] = holders[np.uint64(first + offset)]
+            count += last - first
+    if not listing:
+        count = len(totals)
+        for node in range(count):
+            touched[node] = node
     return count, complete
+
+
+@kernel
+def _first_below(descending: Array, start: int, stop: int, value: float) -> int:
+    while start < stop:
+        middle = (start + stop) // 2
+        if descending[middle] < value:
+            stop = middle
+        else:
+            start = middle + 1
+    return start
+
+
+@kernel
+def take_all(totals: Array, touched: Array, count: int, sums: Array) -> int:
+    """Clear `totals`, moving the similar nodes to the start of `touched`, with their `sums`."""
+    for index in range(count):
+        node = np.uint32(touched[index])
+        sums[index], totals[node] = totals[node], 0.0
+    kept = np.uint64(0)
+    for index in range(count):
+        node, total = touched[index], sums[index]
+        touched[kept], sums[kept] = node, total
+        kept += np.uint64(total > LEAST_SIMILARITY)
+    return np.int64(kept)
+
+
+@kernel
+def take_best(
+    totals: Array, touched: Array, count: int, owner: int, scores: Array, nodes: Array
+) -> None:
+    """Clear `totals`, making a new shortlist of the nodes most similar to `owner`."""
+    for place in range(len(nodes)):
+        scores[place], nodes[place] = -np.inf, -1
+    totals[owner], worst = 0.0, LEAST_SIMILARITY
+    for index in range(count):
+        node = np.uint32(touched[index])
+        total, totals[node] = totals[node], 0.0
+        if total > worst:
+            offer(scores, nodes, total, owner, np.int64(node))
+            worst = max(worst, scores[0] * (1 - 1e-7))
 
 
 @kernel
@@ -133,9 +170,9 @@ def rescore(
     for entry in range(starts[row], starts[row + 1]):
         spread[features[entry]] = values[entry]
     for place in range(len(nodes)):
-        other, total = first_row + nodes[place], 0.0
+        other, total = first_row + max(nodes[place], 0), 0.0
         for at in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
             total += spread[np.uint32(features[at])] * values[at]
-        sums[place] = total
+        sums[place] = total if nodes[place] >= 0 else 0.0
     for entry in range(starts[row], starts[row + 1]):
         spread[features[entry]] = 0.0

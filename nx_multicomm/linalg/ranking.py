@@ -24,6 +24,8 @@ def to_ranks(values: Array, items: Array, masses: Array, scratch: tuple[Array, .
     """Replace positive `values` by their ranks, 1 for the largest, and return the total mass.
 
     The i-th value counts as `masses[items[i]]` values. Those equal in float32 share a mean rank.
+    A mass above 1 marks a sampled value. Those it stands for are taken to lie evenly between it
+    and the sampled value before it.
     """
     table, groups, group_masses, keys, buckets = scratch
     mask = 15
@@ -31,7 +33,7 @@ def to_ranks(values: Array, items: Array, masses: Array, scratch: tuple[Array, .
         mask += mask + 1
     for slot in range(mask + 1):
         table[slot] = -1
-    count = 0
+    count, unit = np.int64(0), 1.0  # a literal 0 would have the sort compiled twice
     for index in range(len(values)):
         bits = np.int64(np.float32(values[index]).view(np.int32))  # ordered as the floats are
         slot = ((bits * 0x5851F42D4C957F2D) >> 32) & mask
@@ -43,15 +45,23 @@ def to_ranks(values: Array, items: Array, masses: Array, scratch: tuple[Array, .
             group, count = count, count + 1
             table[slot], keys[0, group], group_masses[group] = group, bits << 32 | group, 0.0
         groups[index] = group
-        group_masses[np.uint64(group)] += masses[np.uint32(items[index])]
+        mass = masses[np.uint32(items[index])]
+        group_masses[np.uint64(group)] += mass
+        unit = max(unit, mass)
 
     _sort_by_high_half(keys, count, buckets)
-    ahead = 0.0
-    for place in range(count):
-        at = np.uint32(keys[0, count - 1 - place])
+    ahead, previous = 0.0, count
+    for place in range(count - 1, -1, -1):
+        at = np.uint32(keys[0, place])
         mass = group_masses[at]
         group_masses[at] = ahead + (mass + 1) / 2
         ahead += mass
+        if mass >= unit > 1:
+            group_masses[at] += (unit - 1) / 2
+            for between in range(place + 1, previous):
+                share = (previous - between) / (previous - place)
+                group_masses[np.uint32(keys[0, between])] += share * (unit - 1)
+            previous = place
     for index in range(len(values)):
         values[index] = group_masses[groups[index]]
     return ahead

@@ -24,24 +24,24 @@ def scramble(owner: int, node: int) -> int:
 
 
 @kernel
-def offer(scores: Array, nodes: Array, row: int, score: float, owner: int, node: int) -> None:
-    """Put `node` on a row's shortlist if it beats the worst there, which is in column 0.
+def offer(scores: Array, nodes: Array, score: float, owner: int, node: int) -> None:
+    """Put `node` on a shortlist if it beats the worst there, which comes first.
 
-    Each row is a heap that starts as -inf. Scores that are equal in float32 are ties.
+    The list is a heap that starts as -inf. Scores that are equal in float32 are ties.
     """
     score = np.float64(np.float32(score))
     score -= (abs(score) + 1e-200) * 1e-14 * scramble(owner, node)
-    if score <= scores[row, 0]:
+    if score <= scores[0]:
         return
-    place, width = 0, scores.shape[1]
+    place, width = 0, len(scores)
     while 2 * place + 1 < width:
         left = 2 * place + 1
-        child = left + (scores[row, min(left + 1, width - 1)] < scores[row, left])
-        if scores[row, child] >= score:
+        child = left + (scores[min(left + 1, width - 1)] < scores[left])
+        if scores[child] >= score:
             break
-        scores[row, place], nodes[row, place] = scores[row, child], nodes[row, child]
+        scores[place], nodes[place] = scores[child], nodes[child]
         place = child
-    scores[row, place], nodes[row, place] = score, node
+    scores[place], nodes[place] = score, node
 
 
 def empty_shortlists(rows: int, width: int) -> tuple[Array, Array]:
@@ -57,7 +57,7 @@ def recall(found: Array, exact: Array) -> float:
     """The share of the exact shortlists' places that `found` fills as well. Both hold scores."""
     wanted = np.isfinite(exact)
     worst = np.where(wanted, exact, np.inf).min(axis=1, keepdims=True)
-    slack = 1e-6 * np.abs(np.where(np.isfinite(worst), worst, 0))
+    slack = 1e-6 * np.abs(np.where(np.isfinite(worst), worst, 0)) + 1e-30
     return float((found >= worst - slack).sum() / wanted.sum()) if wanted.any() else 1.0
 
 

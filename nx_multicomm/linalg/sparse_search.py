@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -10,6 +12,7 @@ from ..network import Array
 from ..parallel import spread_rows
 from .postings import (
     LEAST_BOUND,
+    LEAST_SIMILARITY,
     UNBOUNDED,
     Postings,
     build_postings,
@@ -17,42 +20,59 @@ from .postings import (
     scan,
     scan_lengths,
     sort_strongest_first,
+    take_best,
 )
 from .shortlist import empty_shortlists, least_effort, offer, probe_nodes, recall
 
-# The search is exact if it reads no more index entries than this, in all or for each node.
-EXACT_WORK = 3e8
-EXACT_WORK_PER_NODE = 3_000
-MAX_BOUND = 4_096
-# The holders read for each feature, per candidate whose similarity is then worked out in full.
-READ_PER_CANDIDATE = 2
+# Work is counted in index entries read. Below this much, in all or per node, the search is exact.
+EXACT_WORK = 5e8
+EXACT_WORK_PER_NODE = 4_000
+MOST_WORK_PER_NODE = 250_000
+# Keeping a candidate and working out its similarity in full costs this, plus its features.
+CANDIDATE_WORK = 100
 
 
 def sparse_neighbours(features: sp.csr_array, count: int, exact: bool = False) -> Array:
     """For each row, up to `count` other rows of greatest positive cosine, padded with -1."""
     n = features.shape[0]
     postings = build_postings([features])
-    work, bound = scan_lengths(postings), UNBOUNDED
-    if not exact and work.sum() > max(EXACT_WORK, EXACT_WORK_PER_NODE * n):
+    bound = UNBOUNDED
+    if not exact and scan_lengths(postings).sum() > max(EXACT_WORK, EXACT_WORK_PER_NODE * n):
         sort_strongest_first(postings)
-        probes = probe_nodes(np.arange(n))
-        best = _search(probes, postings, count, UNBOUNDED)[0]
-        bounds = [LEAST_BOUND << step for step in range((MAX_BOUND // LEAST_BOUND).bit_length())]
-        bound = least_effort(
-            (bound, recall(_search(probes, postings, count, bound)[0], best)) for bound in bounds
-        )
-        work = scan_lengths(postings, bound)
-    parts = spread_rows(_search, work + n / 1000, (postings, count, bound), "neighbours")
+        bound = least_effort(_trials(postings, count))
+    work = _work(postings, count, bound)
+    parts = spread_rows(_search, work, (postings, count, bound), "neighbours")
     return np.concatenate([nodes for _, nodes in parts])
 
 
+def _candidate_count(count: int, bound: int) -> int:
+    return count if bound == UNBOUNDED else max(bound // 4, 2 * count)
+
+
+def _work(postings: Postings, count: int, bound: int) -> Array:
+    row_length = len(postings.features) / (len(postings.row_starts) - 1)
+    rescoring = _candidate_count(count, bound) * (CANDIDATE_WORK + row_length)
+    return scan_lengths(postings, bound) + rescoring
+
+
+def _trials(postings: Postings, count: int) -> Iterator[tuple[int, float]]:
+    """Rising bounds with their recall on a sample, for as long as they save work."""
+    probes = probe_nodes(np.arange(len(postings.row_starts) - 1))
+    best = _search(probes, postings, count, UNBOUNDED)[0]
+    exact_work, bound = _work(postings, count, UNBOUNDED).mean(), LEAST_BOUND
+    while (work := _work(postings, count, bound).mean()) < exact_work:
+        yield bound, recall(_search(probes, postings, count, bound)[0], best)
+        if 2 * work > MOST_WORK_PER_NODE and exact_work > MOST_WORK_PER_NODE:
+            return
+        bound *= 2
+    yield UNBOUNDED, 1.0
+
+
 def _search(rows: Array, postings: Postings, count: int, bound: int) -> tuple[Array, Array]:
-    n = len(postings.row_starts) - 1
-    width = 1 if bound == UNBOUNDED else max(bound // READ_PER_CANDIDATE, 2 * count)
+    n, width = len(postings.row_starts) - 1, _candidate_count(count, bound)
     found = empty_shortlists(len(rows), count)
-    lists = np.full(n, -1, np.int32), np.empty(n + 1, np.int32), np.empty(n + 1)
-    spread = np.zeros(len(postings.feature_starts))
-    _fill(postings, rows, bound, *found, *empty_shortlists(1, width), *lists, spread)
+    scratch = np.zeros(n), np.empty(n, np.int32), np.zeros(len(postings.feature_starts))
+    _fill(postings, rows, bound, *found, np.empty(width), np.empty(width, np.int32), *scratch)
     return found
 
 
@@ -63,38 +83,20 @@ def _fill(
     bound: int,
     scores: Array,
     found: Array,
-    rough_scores: Array,
-    candidates: Array,
-    places: Array,
-    nodes: Array,
     sums: Array,
+    candidates: Array,
+    totals: Array,
+    touched: Array,
     spread: Array,
 ) -> None:
-    zero = np.int64(0)  # a literal 0 would have the kernels below compiled a second time
     for index in range(len(rows)):
         row = rows[index]
-        count, complete = scan(postings, row, bound, places, nodes, sums)
-        if not complete:
-            count = keep_strongest(nodes, sums, count, row, rough_scores, candidates)
-            rescore(postings, row, zero, nodes[:count], sums, spread)
-        for place in range(count):
-            if np.float32(sums[place]) > max(scores[index, 0], 1e-12) and nodes[place] != row:
-                offer(scores, found, index, sums[place], row, np.int64(nodes[place]))
-
-
-@kernel
-def keep_strongest(
-    nodes: Array, sums: Array, count: int, owner: int, scores: Array, kept: Array
-) -> int:
-    """Cut the first `count` of `nodes` down to the width of the one-row shortlist `kept`."""
-    width = kept.shape[1]
-    if count <= width:
-        return count
-    for place in range(width):
-        scores[0, place] = -np.inf
-    for place in range(count):
-        if np.float32(sums[place]) > scores[0, 0]:
-            offer(scores, kept, np.int64(0), sums[place], owner, np.int64(nodes[place]))
-    for place in range(width):
-        nodes[place] = kept[0, place]
-    return width
+        count, complete = scan(postings, row, bound, totals, touched)
+        if complete:
+            take_best(totals, touched, count, row, scores[index], found[index])
+            continue
+        take_best(totals, touched, count, row, sums, candidates)
+        rescore(postings, row, np.int64(0), candidates, sums, spread)
+        for place in range(len(candidates)):
+            if sums[place] > max(scores[index, 0] * (1 - 1e-7), LEAST_SIMILARITY):
+                offer(scores[index], found[index], sums[place], row, np.int64(candidates[place]))

@@ -17,10 +17,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import kernel
-from ..linalg.postings import UNBOUNDED, Postings, rescore, scan
+from ..linalg.postings import (
+    LEAST_SIMILARITY,
+    UNBOUNDED,
+    Postings,
+    rescore,
+    scan,
+    take_all,
+    take_best,
+)
 from ..linalg.ranking import ranking_scratch, to_ranks
 from ..linalg.shortlist import empty_shortlists, offer
-from ..linalg.sparse_search import keep_strongest
 from ..network import Array
 
 SAMPLE_PER_BOUND = 4
@@ -68,14 +75,19 @@ def fuse_ranks(
     `hints`. `capacity` is at least any node's number of similarities.
     """
     n, view_count = views.absent.shape
-    places = np.full((2, n), -1, np.int32)
-    pool = _Pool(places[0], np.empty(n, np.int32), np.empty(n), np.empty(n, np.int32), np.empty(n))
+    places = np.full(n, -1, np.int32)
+    pool = _Pool(places, np.empty(n, np.int32), np.empty(n), np.empty(n, np.int32), np.empty(n))
     indices = np.empty((3, capacity), np.int32)
     spans = np.zeros((view_count, 2), np.int64)
     entries = _Entries(indices[0], np.empty(capacity), indices[1], indices[2], spans)
-    lists = places[1], np.empty(n + 1, np.int32), np.empty(n + 1)
+    lists = np.zeros(n), np.empty(n, np.int32), np.empty(n)
     width = CANDIDATES_PER_BOUND * bounds[bounds < UNBOUNDED].max(initial=0)
-    scratch = (*lists, np.zeros(len(views.postings.feature_starts)), *empty_shortlists(1, width))
+    scratch = (
+        *lists,
+        np.zeros(len(views.postings.feature_starts)),
+        np.empty(width),
+        np.empty(width, np.int32),
+    )
     algebra = np.empty((2, view_count, view_count)), np.empty((6, view_count))
     found, hint_scores = empty_shortlists(len(rows), count), np.full(hints.shape, -np.inf)
     _fuse(
@@ -138,7 +150,13 @@ def _fuse(
                     pool.totals[place] -= missing * factors[view] * penalties[view]
         for place in range(1, size):
             if np.float32(pool.totals[place]) > scores[index, 0] and pool.last_entries[place] >= 0:
-                offer(scores, found, index, pool.totals[place], node, np.int64(pool.members[place]))
+                offer(
+                    scores[index],
+                    found[index],
+                    pool.totals[place],
+                    node,
+                    np.int64(pool.members[place]),
+                )
         for column in range(hints.shape[1]):
             if hints[index, column] >= 0:
                 hint_scores[index, column] = pool.totals[pool.places[hints[index, column]]]
@@ -157,7 +175,7 @@ def _gather(
     scratch: tuple[Array, ...],
 ) -> int:
     """Fill the pool and the entries for `node`, which takes place 0. Returns the pool's size."""
-    places, nodes, sums, spread, rough_scores, candidates = scratch
+    totals, nodes, sums, spread, rough_scores, candidates = scratch
     n, view_count = views.absent.shape
     sparse_count = view_count + 1 - len(views.column_starts)
     nodes[0] = node
@@ -168,12 +186,14 @@ def _gather(
             continue
         complete = False
         if view < sparse_count:
-            count, complete = scan(views.postings, view * n + node, bound, places, nodes, sums)
-            if not complete:
-                count = keep_strongest(nodes, sums, count, node, rough_scores, candidates)
-            size = _admit(pool, size, nodes[:count])
+            count, complete = scan(views.postings, view * n + node, bound, totals, nodes)
             if complete:
-                filled = _record(entries, view, filled, pool.places, nodes[:count], sums)
+                similar = nodes[: take_all(totals, nodes, count, sums)]
+                size = _admit(pool, size, similar)
+                filled = _record(entries, view, filled, pool.places, similar, sums)
+            else:
+                take_best(totals, nodes, count, node, rough_scores, candidates)
+                size = _admit(pool, size, candidates)
         if not complete:
             entries.spans[view, 1], unfinished = -1, True
     size = _admit(pool, size, hints)
@@ -218,7 +238,7 @@ def _record(
     entries.spans[view, 0] = filled
     for index in range(len(nodes)):
         place = places[np.uint32(nodes[index])]
-        if place > 0 and sums[index] > 1e-12:
+        if place > 0 and sums[index] > LEAST_SIMILARITY:
             entries.places[np.uint64(filled)], entries.values[np.uint64(filled)] = (
                 place,
                 sums[index],

@@ -44,7 +44,7 @@ def unified_neighbours(
     count = min(default_neighbour_count(network) if count is None else count, n - 1)
     if count < 1 or not network.sources:
         return sp.csr_array((n, n))
-    views = _collect(network)
+    views = collect_views(network)
     sparse_count = len(views.weights) + 1 - len(views.column_starts)
     reads = scan_lengths(views.postings).reshape(sparse_count, n)
     ranked = np.minimum(reads, n).sum(axis=0) + n * (len(views.weights) - sparse_count)
@@ -67,7 +67,8 @@ def _neighbours(
     return fuse_ranks(rows, views, count, bounds[rows], hints[rows], capacity)[1]
 
 
-def _collect(network: Network) -> Views:
+def collect_views(network: Network) -> Views:
+    """Everything that the kernels read, as plain arrays."""
     sources = sorted(all_views(network), key=lambda view: view.metric == "distance")
     dense = [view for view in sources if view.metric == "distance"]
     weights = np.array([source.weight for source in sources], dtype=np.float64)
