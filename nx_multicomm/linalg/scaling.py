@@ -1,11 +1,11 @@
-"""Normalising sparse matrices by degree."""
+"""Scaling a sparse matrix's rows and columns."""
 
 from __future__ import annotations
 
 import numpy as np
 import scipy.sparse as sp
 
-from ..network import Array
+from nx_multicomm.network import Array
 
 
 def degree_scales(degrees: Array) -> Array:
@@ -13,8 +13,10 @@ def degree_scales(degrees: Array) -> Array:
     return 1 / np.sqrt(degrees + (degrees.mean() or 1))
 
 
-def scaled(matrix: sp.csr_array, rows: Array, columns: Array) -> sp.csr_array:
-    """`diag(rows) @ matrix @ diag(columns)`, sharing the indices of `matrix`."""
-    values = matrix.data * rows.repeat(np.diff(matrix.indptr))
-    values *= columns[matrix.indices]
+def scaled_both_ways(
+    matrix: sp.csr_array, scales: Array, columns: Array | None = None
+) -> sp.csr_array:
+    """`diag(scales) @ matrix @ diag(columns or scales)`, sharing the indices of `matrix`."""
+    values = matrix.data * scales.repeat(np.diff(matrix.indptr))
+    values *= (scales if columns is None else columns).take(matrix.indices)
     return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

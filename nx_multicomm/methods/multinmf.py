@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from ..linalg.dense import gram, repeatable_blas, times
 from ..linalg.products import Operator
-from ..linalg.scaling import degree_scales, scaled
+from ..linalg.scaling import degree_scales, scaled_both_ways
 from ..memory import require_memory
 from ..network import Array, Fit, Network, View
 from .layer_features import all_views
@@ -35,7 +35,7 @@ class ViewFactors:
         self.rows = slice(None) if filled.all() else np.flatnonzero(filled)
         matrix = matrix if filled.all() else matrix[self.rows]
         # Without this, the factors go to hubs and common words.
-        matrix = scaled(
+        matrix = scaled_both_ways(
             matrix, degree_scales(matrix.sum(axis=1)), degree_scales(matrix.sum(axis=0))
         )
         # The paper's views sum to 1. A common factor changes nothing, and suits float32.

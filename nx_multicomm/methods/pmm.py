@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from ..linalg.dense import gram, map_rows, repeatable_blas, times, unit_rows
 from ..linalg.eigen import leading_eigenpairs
 from ..linalg.products import Operator
-from ..linalg.scaling import degree_scales, scaled
+from ..linalg.scaling import degree_scales, scaled_both_ways
 from ..memory import require_memory
 from ..network import Array, Fit, Layer, Network
 from ..parallel import spread
@@ -64,7 +64,7 @@ def modularity_eigenpairs(
     degrees = adjacency.sum(axis=1)
     scales = degree_scales(degrees)
     null = (degrees / np.sqrt(degrees.sum()) * scales).astype(np.float32)[:, None]
-    operator = Operator(scaled(adjacency, scales, scales))
+    operator = Operator(scaled_both_ways(adjacency, scales))
 
     def modularity(block: Array) -> Array:
         image, expected = operator @ block, gram(null, block).astype(np.float32)

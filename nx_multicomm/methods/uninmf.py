@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from ..linalg.dense import map_rows, repeatable_blas, times
 from ..linalg.products import Operator
-from ..linalg.scaling import scaled
+from ..linalg.scaling import scaled_both_ways
 from ..memory import require_memory
 from ..network import Array, Fit, Network
 from .neighbour_layers import tf_idf
@@ -39,7 +39,7 @@ def unified_links(network: Network) -> sp.csr_array:
     chosen = chosen.astype(np.float32)
     links = chosen + chosen.T
     scales = 1 / np.sqrt(np.maximum(links.sum(axis=1), np.float32(1)))
-    return scaled(links, scales, scales)
+    return scaled_both_ways(links, scales)
 
 
 def memberships(
