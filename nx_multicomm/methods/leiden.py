@@ -7,21 +7,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..network import Array, Network
+from .louvain import louvain_labels
 from .modularity import Resolution
-from .optimiser.cycle import SMALL, cycle
-from .optimiser.moves import refine
+from .optimiser.cycle import ROUGH, SMALL, cycle
+from .optimiser.moves import move_nodes, refine
 from .optimiser.objective import Objective, modularity_objective
 from .optimiser.pieces import connected_pieces
 from .optimiser.rows import INDEX
 
-SHARPNESS, SHARP_TOLERANCE = 3.0, 0.2
-# Shares of a start's quality: the late gain that shows its levels to be unreliable, and the gain
-# from merging its communities that shows them to be arbitrary.
-UNRELIABLE, ARBITRARY = 0.02, 0.02
 MAX_CYCLES = 8
 # Another cycle follows while single nodes gain this much after one; on a small graph, while
 # anything does.
-UNSETTLED_GAIN, SMALL_GRAPH_GAIN = 0.004, 1e-4
+UNSETTLED_GAIN, SMALL_GRAPH_GAIN = 0.002, 1e-3
 
 
 def leiden(network: Network, rng: np.random.Generator, resolution: Resolution = 1.0) -> Array:
@@ -35,34 +32,16 @@ def leiden_labels(
     """Labels 0..c-1 of connected communities, improved from `start` if it is given."""
     if not objective.n:
         return np.zeros(0, np.intp)
-    labels = _start(objective, rng) if start is None else start.astype(INDEX)
+    if start is None:
+        labels = louvain_labels(objective, rng)
+    else:
+        labels = move_nodes(objective, start.astype(INDEX), rng, ROUGH).labels
     small = len(objective.links.columns) < SMALL
-    for turn in range(MAX_CYCLES):
-        settled = turn > 0 or start is None
-        labels, gain, late_gain = cycle(
-            objective, labels, rng, refining=True, settled=settled, theta=theta
-        )
+    for _ in range(MAX_CYCLES):
+        labels, gain, late_gain = cycle(objective, labels, rng, refining=True, theta=theta)
         if late_gain < UNSETTLED_GAIN and not (small and gain > SMALL_GRAPH_GAIN):
             break
     return connected_pieces(objective.links, labels).astype(np.intp)
-
-
-def _start(objective: Objective, rng: np.random.Generator) -> Array:
-    """A Louvain partition for Leiden to improve.
-
-    Where links cluster little, the first levels are close to random, and Louvain joins real
-    communities in a way that refinement cannot undo. A higher resolution prevents that. But if
-    there are no real communities to find, it only leaves pieces that merge badly.
-    """
-    singletons, sharp = objective.singletons, objective.sharpened(SHARPNESS)
-    labels, gain, late_gain = cycle(
-        sharp, singletons, rng, refining=False, tolerance=SHARP_TOLERANCE
-    )
-    if late_gain > UNRELIABLE * gain:
-        coarse = objective.contract(labels, int(labels.max()) + 1)
-        if cycle(coarse, coarse.singletons, rng, refining=False).gain > ARBITRARY * gain:
-            return cycle(objective, singletons, rng, refining=False).labels
-    return labels
 
 
 def leiden_levels(

@@ -9,20 +9,55 @@ import numpy as np
 
 from ..network import Array, Network
 from .modularity import Resolution
-from .optimiser.cycle import cycle
+from .optimiser.cycle import ROUGH, cycle
 from .optimiser.moves import move_nodes
 from .optimiser.objective import Objective, modularity_objective
 
+SHARPNESS, SHARP_TOLERANCE = 3.0, 0.2
+# A first level that gains less than this has found no local clusters.
+UNCLUSTERED = 0.15
+# Signs, as shares of the gain so far. Moves on the way down that gain more than HIDDEN have found
+# communities that the levels missed. Merges that gain less than STABLE show real communities.
+HIDDEN, STABLE = 0.2, 0.005
 # A level of the dendrogram is final, so it has to settle.
 LEVEL_TOLERANCE = 0.001
 
 
 def louvain(network: Network, rng: np.random.Generator, resolution: Resolution = 1.0) -> Array:
     """Labels 0..c-1 with high multiplex modularity. Ignores views."""
-    objective = modularity_objective(network, resolution)
+    return louvain_labels(modularity_objective(network, resolution), rng).astype(np.intp)
+
+
+def louvain_labels(objective: Objective, rng: np.random.Generator) -> Array:
+    """Louvain's levels up, then node moves at each level back down.
+
+    Where links cluster little, the first levels are close to random, and the later ones join
+    real communities in a way that no move can undo. A higher resolution prevents that, but does
+    worse where there is little to find. So the likelier way goes first, and the other follows
+    only if there are signs that it is needed.
+    """
     if not objective.n:
-        return np.zeros(0, np.intp)
-    return cycle(objective, objective.singletons, rng, refining=False).labels.astype(np.intp)
+        return objective.singletons
+    first = move_nodes(objective, objective.singletons, rng, ROUGH)
+
+    def plain() -> tuple[Array, bool]:
+        labels, gain, late_gain = cycle(objective, first.labels, rng, waiting=first.waiting)
+        return labels, late_gain <= HIDDEN * (first.gain + gain)
+
+    def sharp() -> tuple[Array, bool]:
+        sharpened = objective.sharpened(SHARPNESS)
+        labels, gain, _ = cycle(sharpened, first.labels, rng, tolerance=SHARP_TOLERANCE)
+        coarse = objective.contract(labels, int(labels.max()) + 1)
+        merged = move_nodes(coarse, coarse.singletons, rng, ROUGH)
+        return merged.labels.take(labels), merged.gain <= STABLE * gain
+
+    found = []
+    for attempt in (sharp, plain) if 0 < first.gain < UNCLUSTERED else (plain, sharp):
+        labels, convincing = attempt()
+        if convincing and not found:
+            return labels
+        found.append(labels)
+    return max(found, key=objective.quality)
 
 
 def louvain_levels(

@@ -72,7 +72,7 @@ def multislice_objective(
     weighted = sum(term.share * term.layer.weight for term in terms)
     terms = [term._replace(share=term.share * term.layer.weight / weighted) for term in terms]
     apart = sum_of_terms(n, terms)
-    if not coupling:
+    if not coupling or not n:
         return apart
     # Parting a node from itself cannot gain more than all the links and null models are worth.
     strongest = 2 + 2 * apart.factors.sum()

@@ -32,30 +32,29 @@ def cycle(
     labels: Array,
     rng: np.random.Generator,
     *,
-    refining: bool,
-    settled: bool = False,
+    waiting: Array | None = None,
+    refining: bool = False,
     theta: float = 0.0,
     tolerance: float = ROUGH,
 ) -> Cycled:
-    """Improve `labels`, in which no single node is worth moving if they are `settled`.
+    """Improve `labels`, which have no gaps, and in which only `waiting` nodes may be worth moving.
 
     The nodes of the next level are whole communities (Louvain) or, when `refining`, connected
     parts of them (Leiden). Parts of a graph without local clustering keep nearly all its links,
-    so a large level is refined only if it has at most half the links of the last refined one.
+    so a large level is refined only if it is much smaller than the last one that was.
     """
     levels = []
-    rising_gain, refine_up_to = 0.0, np.inf
+    rising_gain, most_links, most_nodes = 0.0, np.inf, np.inf
+    waiting = np.zeros(objective.n, np.uint8) if waiting is None else waiting
     for depth in progress(count(), "Optimising levels"):
         links = len(objective.links.columns)
-        groups, size, waiting = labels, int(labels.max()) + 1, np.zeros(objective.n, np.uint8)
-        if depth or not settled:
-            groups, size, gain, waiting = move_nodes(
-                objective, labels, rng, FINE if links < SMALL else tolerance
-            )
-            labels, rising_gain = groups, rising_gain + gain
-        if refining and links <= refine_up_to:
+        if depth:
+            moved = move_nodes(objective, labels, rng, FINE if links < SMALL else tolerance)
+            labels, waiting, rising_gain = moved.labels, moved.waiting, rising_gain + moved.gain
+        groups, size = labels, int(labels.max()) + 1
+        if refining and (links <= most_links or objective.n <= most_nodes):
             groups, size = refine(objective, labels, rng, theta)
-            refine_up_to = max(links / 2, SMALL)
+            most_links, most_nodes = max(links / 2, SMALL), objective.n / 3
         if size == objective.n:
             break
         levels.append((objective, groups, waiting, rising_gain))

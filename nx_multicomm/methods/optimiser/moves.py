@@ -14,6 +14,7 @@ from .rows import INDEX, Rows, renumber
 # A move must gain this share of the terms compared, so that rounding cannot cause a cycle.
 ROUNDING = 1e-6
 MAX_SWEEPS = 100
+FEW_CHANNELS = 7
 # Tolerances are relative to at least this gain, so that settled labels cost one sweep.
 SMALL_GAIN = 0.01
 
@@ -61,10 +62,10 @@ def move_nodes(
     tally = _tally(objective, labels, capacity)
     order = _visiting_order(objective.n, rng)
     waiting = np.ones(objective.n, np.uint8) if waiting is None else waiting.copy()
-    nearby = _row_buffer(objective)
+    space = _working_space(objective)
     gained = 0.0
     for _ in range(MAX_SWEEPS):
-        gain = _sweep(objective, tally, labels, order, waiting, _UNBOUNDED, _NO_NOISE, nearby)
+        gain = _sweep(objective, tally, labels, order, waiting, _UNBOUNDED, _NO_NOISE, *space)
         gained += gain
         if gain <= tolerance * (gained + SMALL_GAIN):
             break
@@ -89,20 +90,21 @@ def refine(
     # The largest of the gains plus Gumbel noise is a draw with those odds.
     noise = rng.gumbel(0, theta * objective.unit, min(8 * n, 4099)) if theta else _NO_NOISE
     waiting = np.ones(n, np.uint8)
-    _sweep(objective, tally, labels, order, waiting, bounds, noise, _row_buffer(objective))
+    _sweep(objective, tally, labels, order, waiting, bounds, noise, *_working_space(objective))
     return renumber(labels)
 
 
 def _visiting_order(n: int, rng: np.random.Generator) -> Array:
     """A random order, in runs of consecutive nodes on large graphs, to read memory in order."""
-    run = min(1 + n // 2048, 64)
-    firsts = rng.permutation(np.arange(0, n, run, dtype=INDEX))
-    order = (firsts[:, None] + np.arange(run, dtype=INDEX)).ravel()
-    return order[order < n]
+    run = min(1 + n // 1024, 64)
+    order = np.arange(n, dtype=INDEX)
+    runs = order[: n - n % run].reshape(-1, run)
+    runs[:] = runs.take(rng.permutation(len(runs)), axis=0)
+    return order
 
 
-def _row_buffer(objective: Objective) -> Array:
-    return np.empty(np.diff(objective.links.starts).max(), np.uint64)
+def _working_space(objective: Objective) -> tuple[Array, Array]:
+    return np.empty(np.diff(objective.links.starts).max(), np.uint64), np.empty(1 + FEW_CHANNELS)
 
 
 def _tally(objective: Objective, labels: Array, capacity: int) -> Tally:
@@ -166,10 +168,12 @@ def _sweep(
     bounds: Array,
     noise: Array,
     nearby: Array,
+    prices: Array,
 ) -> float:
     """Move each waiting node to its best community, and return the gain in quality.
 
-    With `bounds`, only lone nodes move, and only within their bound.
+    With `bounds`, only lone nodes move, and only within their bound. `nearby` and `prices` are
+    working space. This is one function because helpers that take arrays slow it down.
     """
     starts, neighbours, weights = objective.links
     first, channels, amounts = objective.strengths
@@ -177,21 +181,22 @@ def _sweep(
     sizes, vacant, table, stride, keys = tally
     end = np.uint64(len(sizes))
     refining, noisy = len(bounds) > 0, len(noise) > 0
-    simple = stride == 2 and not noisy
+    one_channel = stride == 2 and not noisy
+    few_channels = 2 < stride <= len(prices) and not noisy
     gained, draws = 0.0, 0
     for node in order:
         if not waiting[node]:
             continue
         waiting[node] = 0
         own = labels[node]
-        if refining and sizes[own] > 1:
-            continue
-        home = own * stride
         begin = np.uint64(starts[node])
-        degree = np.uint64(starts[node + 1]) - begin
-        if degree == 0:
+        degree = np.uint64(starts[node + _ONE]) - begin
+        if degree == 0 or (refining and sizes[own] > 1):
             continue
-        # Separate plain loops let the processor overlap cache misses: twice as fast as one.
+
+        # Add up the node's links to each community, in that community's working cell. Separate
+        # plain loops let the processor overlap its cache misses: twice as fast as one loop.
+        home = own * stride
         for step in range(degree):
             nearby[step] = labels[neighbours[begin + step]] * stride
         if refining:
@@ -206,61 +211,77 @@ def _sweep(
         inside = 0.0 if refining else table[home]
         table[home] = 0
 
-        low, high = np.uint64(first[node]), np.uint64(first[node + 1])
-        if simple:
-            amount = np.float64(amounts[low])
+        # Take the node out, and see what staying and being alone are worth.
+        low, high = np.uint64(first[node]), np.uint64(first[node + _ONE])
+        cost = price = amount = 0.0
+        if one_channel:
+            amount = amounts[low] if low < high else 0.0
             table[home + _ONE] -= amount
             price = factors[0] * amount
             cost = price * table[home + _ONE]
         else:
             for entry in range(low, high):
                 table[_cell(keys, end, home, channels[entry], _READ)] -= amounts[entry]
-            cost = price = amount = 0.0
             for entry in range(low, high):
-                channel = channels[entry]
-                others = table[_cell(keys, end, home, partners[channel], _READ)]
-                cost += factors[channel] * amounts[entry] * others
+                others = table[_cell(keys, end, home, partners[channels[entry]], _READ)]
+                cost += factors[channels[entry]] * amounts[entry] * others
         staying = inside - cost
         best, best_gain = home, staying + ROUNDING * (inside + abs(cost))
         if best_gain < 0:
             best_gain = 0.0
             if vacant[0] > 0 and sizes[own] > 1:
                 best = vacant[vacant[0]] * stride
-        if simple:
+
+        # Find the best community. With few channels it is faster to price all than to skip any.
+        if one_channel:
             for step in range(degree):
                 row = nearby[step]
                 gain = table[row] - price * table[row + _ONE]
                 table[row] = 0
                 best = row if gain > best_gain else best
                 best_gain = gain if gain > best_gain else best_gain
-            table[best + _ONE] += amount
+        elif few_channels:
+            for cell in range(_ONE, stride):
+                prices[cell] = 0
+            for entry in range(low, high):
+                channel = channels[entry]
+                prices[_ONE + partners[channel]] = factors[channel] * amounts[entry]
+            for step in range(degree):
+                row = nearby[step]
+                gain = table[row]
+                table[row] = 0
+                for cell in range(_ONE, stride):
+                    gain -= prices[cell] * table[row + cell]
+                best = row if gain > best_gain else best
+                best_gain = gain if gain > best_gain else best_gain
         else:
             best_score = -np.inf
             for step in range(degree):
                 row = nearby[step]
                 gain = table[row]
                 table[row] = 0
-                if gain <= best_gain:
-                    continue
                 for entry in range(low, high):
-                    channel = channels[entry]
-                    others = table[_cell(keys, end, row, partners[channel], _READ)]
-                    gain -= factors[channel] * amounts[entry] * others
-                if not noisy:
-                    best = row if gain > best_gain else best
-                    best_gain = gain if gain > best_gain else best_gain
-                elif gain > 0:
+                    if gain <= best_gain:
+                        break
+                    others = table[_cell(keys, end, row, partners[channels[entry]], _READ)]
+                    gain -= factors[channels[entry]] * amounts[entry] * others
+                if gain > best_gain and not noisy:
+                    best, best_gain = row, gain
+                elif gain > best_gain:
                     draws += 1
                     score = gain + noise[draws % len(noise)]
                     if score > best_score:
                         best, best_score = row, score
+
+        if one_channel:
+            table[best + _ONE] += amount
+        else:
             for entry in range(low, high):
                 table[_cell(keys, end, best, channels[entry], _WRITE)] += amounts[entry]
         if best == home:
             continue
         gained += 2 * (best_gain - staying)
-        target = best // stride
-        labels[node] = target
+        labels[node] = target = best // stride
         if sizes[target] == 0:
             vacant[0] -= 1
         sizes[target] += 1

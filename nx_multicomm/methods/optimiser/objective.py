@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -149,7 +150,7 @@ def _scale(term: Term, n: int) -> tuple[list[tuple[Rows, Array]], float]:
     return sides, share / total
 
 
-@kernel
+@partial(kernel, fastmath={"reassoc"})
 def _normalise(
     links: Rows, weights: Array, loop_count: float, share: float, strength: Array
 ) -> float:

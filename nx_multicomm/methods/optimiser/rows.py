@@ -44,10 +44,8 @@ def stack(parts: Sequence[Rows]) -> Rows:
 
 def renumber(labels: Array) -> tuple[Array, int]:
     """Labels without gaps, in the same order, and their number."""
-    used = np.zeros(int(labels.max(initial=0)) + 1, bool)
-    used[labels] = True
-    ranks = np.cumsum(used, dtype=INDEX)
-    return ranks.take(labels) - INDEX(1), int(ranks[-1])
+    renumbered = labels.astype(INDEX)
+    return renumbered, _close_gaps(renumbered, np.zeros(int(labels.max(initial=0)) + 1, INDEX))
 
 
 def sum_rows(
@@ -57,7 +55,19 @@ def sum_rows(
     room = np.zeros(count + 1, INDEX)
     _measure_groups(rows.starts, groups, room)
 
-    def sum_block(block: tuple[int, int]) -> Rows:
+    def in_table(block: tuple[int, int]) -> Rows:
+        start, stop = block
+        table = np.zeros((stop - start, width))
+        _tabulate(rows, groups, renamed, start, table)
+        if not keep_diagonal:
+            np.fill_diagonal(table[:, start:stop], 0)
+        cells = np.flatnonzero(table > 0)
+        starts = np.searchsorted(cells, np.arange(stop - start + 1) * width)
+        return Rows(
+            starts.astype(INDEX), (cells % width).astype(INDEX), table.take(cells).astype(VALUE)
+        )
+
+    def in_lists(block: tuple[int, int]) -> Rows:
         start, stop = block
         starts = np.concatenate([np.zeros(1, INDEX), room[start:stop] - room[start]])
         size = room[stop] - room[start]
@@ -69,9 +79,22 @@ def sum_rows(
             columns, values = columns.copy(), values.copy()
         return Rows(starts, columns, values)
 
+    # Each row is summed by one thread in a fixed order, so the thread count changes nothing.
     work = len(rows.columns) // 4
     blocks = row_blocks(room, thread_count() if work >= THREAD_WORK else 1)
-    return stack(map_on_threads(sum_block, blocks, work))
+    return stack(map_on_threads(in_table if count * width < work else in_lists, blocks, work))
+
+
+@kernel
+def _close_gaps(labels: Array, ranks: Array) -> int:
+    for label in labels:
+        ranks[label] = 1
+    count = 0
+    for label in range(len(ranks)):
+        ranks[label], count = count, count + ranks[label]
+    for position in range(len(labels)):
+        labels[position] = ranks[labels[position]]
+    return count
 
 
 @kernel
@@ -80,6 +103,16 @@ def _measure_groups(starts: Array, groups: Array, room: Array) -> None:
         room[groups[row] + 1] += starts[row + 1] - starts[row]
     for group in range(1, len(room)):
         room[group] += room[group - 1]
+
+
+@kernel
+def _tabulate(rows: Rows, groups: Array, renamed: Array, offset: int, table: Array) -> None:
+    starts, columns, values = rows
+    for row in range(len(groups)):
+        if 0 <= groups[row] - offset < len(table):
+            group = np.uint64(groups[row] - offset)
+            for entry in range(starts[row], starts[row + 1]):
+                table[group, renamed[columns[entry]]] += values[entry]
 
 
 @kernel

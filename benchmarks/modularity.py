@@ -1,0 +1,160 @@
+"""Leiden and Louvain beside leidenalg, igraph and NetworKit.
+
+    python benchmarks/modularity.py [one-layer | multiplex | scale] [SHAPE ...] [--seeds N]
+
+Times are medians over the seeds, and modularities are means, all scored by one function.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import random
+from pathlib import Path
+
+import igraph as ig
+import numpy as np
+import scipy.sparse as sp
+from harness import in_own_process, print_header, print_row, timed
+from shapes import geometric, planted
+
+import nx_multicomm as mc
+
+
+def moscow(flat=False):
+    folder = Path(os.environ["NX_MULTICOMM_DATA"], "moscow_athletics")
+    network = mc.read(folder, directed=True).network
+    layers = network.take(np.random.default_rng(0).permutation(network.n)).layers
+    return [sum(layer.undirected() for layer in layers)] if flat else [x.adjacency for x in layers]
+
+
+ONE_LAYER = {
+    "few-large": lambda: planted(200_000, 20, 10, 0.3),
+    "many-small": lambda: planted(210_000, 2000, 10, 0.3),
+    "clear": lambda: planted(110_000, 200, 20, 0.15),
+    "hubs": lambda: planted(200_000, 200, 12, 0.3, hubs=True),
+    "weak": lambda: planted(100_000, 100, 20, 0.6),
+    "dense": lambda: planted(21_000, 20, 100, 0.5),
+    "geometric": lambda: geometric(220_000, 8),
+    "random": lambda: planted(200_000, 1, 10, 1),
+    "moscow": lambda: moscow(flat=True),
+}
+MULTIPLEX = {
+    "three-layers": lambda: planted(20_000, 20, 10, 0.4, layers=3),
+    "many-small": lambda: planted(20_000, 400, 10, 0.4, layers=3),
+    "hubs": lambda: planted(20_000, 50, 10, 0.4, layers=3, hubs=True),
+    "dense": lambda: planted(3000, 10, 100, 0.6, layers=3),
+    "100-layers": lambda: planted(2000, 20, 1, 0.4, layers=100),
+    "moscow": moscow,
+}
+
+
+def as_igraph(matrix):
+    directed = (matrix != matrix.T).nnz > 0
+    edges = sp.coo_array(matrix) if directed else sp.triu(matrix)
+    graph = ig.Graph(matrix.shape[0], np.column_stack([edges.row, edges.col]), directed=directed)
+    if (edges.data != 1).any():
+        graph.es["weight"] = edges.data.tolist()
+    return graph
+
+
+def weights_of(graph):
+    return "weight" if graph.is_weighted() else None
+
+
+def measure(multiplex, run, seeds):
+    """The median time and mean modularity of `run(seed)`, a partition or a list of labels."""
+    times, scores = [], []
+    for seed in range(seeds):
+        seconds, found = timed(lambda: run(seed))  # noqa: B023
+        found = found if isinstance(found, mc.Communities) else dict(enumerate(found))
+        times.append(seconds)
+        scores.append(mc.multiplex_modularity(multiplex, found))
+    return np.median(times), np.mean(scores)
+
+
+def against(ours, peer):
+    return f"{peer[0] / ours[0]:.1f}x at {ours[1] / peer[1]:.1%}"
+
+
+def one_layer_row(matrix, seeds):
+    import networkit as nk
+
+    multiplex, graph, edges = mc.Multiplex(matrix), as_igraph(matrix), sp.triu(matrix)
+    kit = nk.Graph(matrix.shape[0], weighted=graph.is_weighted())
+    kit.addEdges((edges.data, (edges.row.astype(np.uint64), edges.col.astype(np.uint64))))
+
+    def igraph_leiden(seed):
+        random.seed(seed)
+        return graph.community_leiden("modularity", weights=weights_of(graph)).membership
+
+    def networkit(algorithm):
+        def run(seed):
+            nk.setSeed(seed, True)
+            return algorithm(kit).run().getPartition().getVector()
+
+        return measure(multiplex, run, seeds)
+
+    leiden = measure(multiplex, lambda seed: mc.multiplex_leiden(multiplex, seed=seed), seeds)
+    louvain = measure(multiplex, lambda seed: mc.multiplex_louvain(multiplex, seed=seed), seeds)
+    return [
+        f"{edges.nnz:,}",
+        f"{leiden[0]:.3f} s",
+        against(leiden, measure(multiplex, igraph_leiden, seeds)),
+        against(leiden, networkit(nk.community.ParallelLeiden)),
+        f"{louvain[0]:.3f} s",
+        against(louvain, networkit(nk.community.PLM)),
+    ]
+
+
+def multiplex_row(layers, seeds):
+    import leidenalg
+
+    multiplex, graphs = mc.Multiplex(layers), [as_igraph(layer) for layer in layers]
+
+    def peer(seed):
+        kind, weights = leidenalg.ModularityVertexPartition, weights_of(graphs[0])
+        return leidenalg.find_partition_multiplex(graphs, kind, weights=weights, seed=seed)[0]
+
+    leiden = measure(multiplex, lambda seed: mc.multiplex_leiden(layers, seed=seed), seeds)
+    edges = sum(graph.ecount() for graph in graphs)
+    return [f"{edges:,}", f"{leiden[0]:.3f} s", against(leiden, measure(multiplex, peer, seeds))]
+
+
+def warm_up():
+    mc.multiplex_leiden(planted(100, 4, 10, 0.2, layers=2), seed=0)
+
+
+def scale_seconds(n):
+    warm_up()
+    layers = planted(n, 20, 10, 0.3, layers=3)
+    calls = mc.multiplex_leiden, mc.multiplex_louvain
+    return [timed(lambda: call(layers, seed=0), 3 if n < 10**6 else 1)[0] for call in calls]  # noqa: B023
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("table", choices=["one-layer", "multiplex", "scale"])
+    parser.add_argument("shapes", nargs="*")
+    parser.add_argument("--seeds", type=int, default=5)
+    options = parser.parse_args()
+    if options.table == "scale":
+        print_header("Nodes", "Leiden", "Louvain", "Peak memory")
+        for n in 100, 20_000, 200_000, 1_000_000:
+            seconds, peak = in_own_process(scale_seconds, n)
+            print_row([f"{n:,}", *(f"{value:.3f} s" for value in seconds), f"{peak:.2f} GiB"])
+        return
+    warm_up()
+    if options.table == "one-layer":
+        print_header("Shape", "Edges", "Leiden", "igraph", "ParallelLeiden", "Louvain", "PLM")
+        shapes, row = ONE_LAYER, lambda layers, seeds: one_layer_row(layers[0], seeds)
+    else:
+        print_header("Shape", "Edges", "Leiden", "leidenalg")
+        shapes, row = MULTIPLEX, multiplex_row
+    for name in options.shapes or shapes:
+        if name != "moscow" or "NX_MULTICOMM_DATA" in os.environ:
+            print_row([name, *row(shapes[name](), options.seeds)])
+
+
+if __name__ == "__main__":
+    main()

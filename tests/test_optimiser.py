@@ -1,0 +1,179 @@
+"""Invariants of the optimiser's parts, on arrays."""
+
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from shapes import geometric, planted
+
+import nx_multicomm as mc
+from nx_multicomm.methods.leiden import leiden_labels, leiden_levels
+from nx_multicomm.methods.locality import locality_order
+from nx_multicomm.methods.louvain import louvain_levels
+from nx_multicomm.methods.modularity import modularity
+from nx_multicomm.methods.optimiser import moves
+from nx_multicomm.methods.optimiser.cycle import cycle
+from nx_multicomm.methods.optimiser.objective import cpm_objective, modularity_objective
+from nx_multicomm.methods.optimiser.pieces import connected_pieces
+from nx_multicomm.methods.optimiser.rows import INDEX, VALUE, Rows, renumber, sum_rows
+
+N = 60
+# One channel, a few, many in a table, and many in a hash table.
+LAYER_COUNTS = [1, 3, 8, 150]
+
+
+def random_network(count, rng):
+    layers = []
+    for number in range(count):
+        ends = rng.integers(N, size=(2, max(300 // count, 2)))
+        matrix = sp.csr_array((rng.exponential(size=ends.shape[1]), tuple(ends)), shape=(N, N))
+        layers.append(matrix if number % 2 else matrix + matrix.T)
+    return mc.Multiplex(layers).network
+
+
+def random_labels(rng, count=6):
+    return renumber(rng.integers(count, size=N))[0]
+
+
+def as_matrix(rows, width):
+    shape = len(rows.starts) - 1, width
+    return sp.csr_array((rows.values, rows.columns, rows.starts), shape, float).toarray()
+
+
+@pytest.fixture(params=[(count, seed) for count in LAYER_COUNTS for seed in range(4)], ids=str)
+def case(request):
+    count, seed = request.param
+    rng = np.random.default_rng(seed)
+    network = random_network(count, rng)
+    resolution = dict(enumerate(rng.uniform(0.5, 2, count)))
+    objective = modularity_objective(network, resolution)
+    return objective, lambda labels: modularity(network, labels, resolution), rng
+
+
+def test_many_sparse_layers_use_the_hash_table():
+    objective = modularity_objective(random_network(150, np.random.default_rng(0)))
+    assert len(moves._tally(objective, objective.singletons, N).keys) > 0
+
+
+def test_quality_is_modularity_up_to_a_constant(case):
+    objective, score, rng = case
+    a, b = random_labels(rng), random_labels(rng, 20)
+    change = objective.quality(a) - objective.quality(b)
+    assert change == pytest.approx(score(a) - score(b), abs=1e-6)
+
+
+def test_the_gain_of_moves_is_the_change_in_modularity(case):
+    objective, score, rng = case
+    for start in objective.singletons, random_labels(rng), np.zeros(N, INDEX):
+        moved = moves.move_nodes(objective, start, rng, 0)
+        assert moved.gain == pytest.approx(score(moved.labels) - score(start), abs=1e-5)
+
+
+@pytest.mark.parametrize("refining", [False, True])
+def test_the_gain_of_a_cycle_is_the_change_in_modularity(case, refining):
+    objective, score, rng = case
+    start = random_labels(rng, 30)
+    labels, gain, _ = cycle(objective, start, rng, refining=refining)
+    assert gain == pytest.approx(score(labels) - score(start), abs=1e-5)
+    assert gain > 0
+
+
+def test_when_no_node_moves_no_move_would_gain(case):
+    objective, score, rng = case
+    moved = moves.move_nodes(objective, objective.singletons, rng, 0)
+    while moved.gain:
+        moved = moves.move_nodes(objective, moved.labels, rng, 0)
+    reached = score(moved.labels)
+    for node in rng.choice(N, 4):
+        for community in range(moved.communities + 1):
+            other = moved.labels.copy()
+            other[node] = community
+            assert score(other) <= reached + 1e-6
+
+
+def test_contraction_keeps_quality(case):
+    objective, score, rng = case
+    groups, count = renumber(rng.integers(25, size=N))
+    coarse = objective.contract(groups, count)
+    a, b = rng.integers(4, size=(2, count)).astype(INDEX)
+    change = coarse.quality(a) - coarse.quality(b)
+    assert change == pytest.approx(score(a[groups]) - score(b[groups]), abs=1e-6)
+
+
+@pytest.mark.parametrize("theta", [0, 1])
+def test_refinement_gives_connected_parts_of_the_communities(case, theta):
+    objective, score, rng = case
+    bounds = random_labels(rng, 3)
+    parts, count = moves.refine(objective, bounds, rng, theta)
+    assert len(set(zip(parts, bounds, strict=True))) == count < N
+    assert connected_pieces(objective.links, parts).max() + 1 == count
+    assert score(parts) > score(objective.singletons)
+
+
+def test_pieces_are_the_components_within_communities(case):
+    objective, _, rng = case
+    labels = random_labels(rng, 8)
+    within = as_matrix(objective.links, N) * (labels[:, None] == labels)
+    count, expected = sp.csgraph.connected_components(within)
+    pieces = connected_pieces(objective.links, labels)
+    assert len(set(zip(pieces, expected, strict=True))) == count == pieces.max() + 1
+
+
+@pytest.mark.parametrize("levels_of", [louvain_levels, leiden_levels])
+def test_levels_are_nested_and_improve(case, levels_of):
+    objective, score, rng = case
+    levels = [objective.singletons, *levels_of(objective, rng)]
+    for fine, coarse in pairwise(levels):
+        assert len(set(zip(fine, coarse, strict=True))) == fine.max() + 1
+        assert score(coarse) > score(fine)
+
+
+def test_the_last_leiden_level_is_the_answer(case):
+    objective = case[0]
+    *_, last = leiden_levels(objective, np.random.default_rng(1), 0.01)
+    assert np.array_equal(last, leiden_labels(objective, np.random.default_rng(1), 0.01))
+
+
+@pytest.mark.parametrize("count", [2, 40])
+@pytest.mark.parametrize("keep_diagonal", [False, True])
+def test_sum_rows_is_a_matrix_product(count, keep_diagonal):
+    rng = np.random.default_rng(count)
+    matrix = sp.random_array((N, N), density=0.2, format="csr", dtype=VALUE, rng=rng)
+    rows = Rows(matrix.indptr.astype(INDEX), matrix.indices.astype(INDEX), matrix.data)
+    groups = rng.integers(count, size=N).astype(INDEX)
+    member = np.eye(count)[groups]
+    expected = member.T @ matrix @ member
+    if not keep_diagonal:
+        np.fill_diagonal(expected, 0)
+    found = sum_rows(rows, groups, count, groups, count, keep_diagonal)
+    assert as_matrix(found, count) == pytest.approx(expected, rel=1e-5)
+    assert len(found.values) == np.count_nonzero(expected)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_cpm_counts_edges_less_resolution_times_pairs(directed):
+    graph = nx.gnm_random_graph(N, 200, seed=0, directed=directed)
+    objective = cpm_objective(mc.Multiplex(graph).network.layers[0], 0.3)
+
+    def cpm(labels):
+        pairs = (np.bincount(labels) ** 2).sum() / (1 if directed else 2)
+        return sum(labels[u] == labels[v] for u, v in graph.edges) - 0.3 * pairs
+
+    rng = np.random.default_rng(0)
+    a, b = random_labels(rng), random_labels(rng, 20)
+    change = objective.quality(a) - objective.quality(b)
+    assert change == pytest.approx((cpm(a) - cpm(b)) / 200, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda: geometric(5000, 6), lambda: planted(5000, 50, 10, 0.1, 2)]
+)
+def test_locality_order_brings_linked_nodes_close(make):
+    network = mc.Multiplex(make()).network
+    order = locality_order(network)
+    assert np.array_equal(np.sort(order), np.arange(5000))
+    assert np.array_equal(order, locality_order(network))
+    edges = network.take(order).layers[0].adjacency.tocoo()
+    assert np.median(abs(edges.row - edges.col)) < 100  # about 1,460 in random order
