@@ -85,6 +85,7 @@ BROKEN = [
     (CLEAN.encode("cp1252"), "line 3: not utf-8 text"),
     ("Person,Friend\nAnn,Bo\nBo,Cy\n", "line 1: cannot tell the source and target"),
     ("node1,node2\nnode2,node3\n", "line 1: .* may be the header or an edge"),
+    ("Survey,,\n,,\nWho,Whom,How\na,b,c\n", "line 3: cannot tell .*'Who', 'Whom'"),
     ("go,to\nfrom,to\nto,go\n", "line 2: this looks like the header"),
     ("1 2 1 1700\n3 2 1 1701\n4 1 1 1702\n", "line 1: cannot tell which column is the layer"),
     ("from,to,layer1,layer2\na,b,x,x\na,b,x,y\n", "line 3: a link between layers"),

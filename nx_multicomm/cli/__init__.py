@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 from nx_multicomm.cli.parser import PROGRAM, build_parser
-from nx_multicomm.cli.terminal import printable
+from nx_multicomm.cli.terminal import with_flags
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    args = build_parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    args = build_parser().parse_args(arguments or ["--help"])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -41,7 +41,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _complain(kind: str, message: object) -> None:
-    """One line, in which the readers' arguments are spelled as options."""
-    text = str(message).replace("`column=`", "FILE:COLUMN")
-    text = re.sub(r"`(\w+)=`", r"--\1", text)
-    print(f"{PROGRAM}: {kind}: {printable(text)}", file=sys.stderr)
+    print(f"{PROGRAM}: {kind}: {with_flags(message)}", file=sys.stderr)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import logging
-import sys
 from argparse import Namespace
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from nx_multicomm.cli.terminal import printable
+from nx_multicomm.cli.terminal import with_flags
 from nx_multicomm.io import read, read_attributes, read_labels
 from nx_multicomm.io.formats import files_in
 from nx_multicomm.io.numbers import MISSING
@@ -27,7 +26,7 @@ def reading_options(args: Namespace) -> dict[str, Any]:
 
 class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(printable(record.getMessage()), file=sys.stdout)
+        print(with_flags(record.getMessage()))
 
 
 @contextmanager

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 
 def printable(value: object) -> str:
     """Text from a file, with line breaks and terminal codes spelled out."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
+
+
+def with_flags(message: object) -> str:
+    """A reader's message on one line, with its arguments spelled as the command's options."""
+    text = str(message).replace("`column=`", "FILE:COLUMN")
+    return printable(re.sub(r"`(\w+)=`", r"--\1", text))
 
 
 def counted(count: int, noun: str) -> str:

@@ -100,4 +100,8 @@ def _combine(codes: tuple[Array, ...], shape: tuple[int, ...]) -> tuple[list[tup
 def _describe(table: Table, roles: Roles) -> None:
     used = ", ".join(f"{role} from {table.title(column)}" for role, column in roles.items())
     unused = [name for j, name in enumerate(table.names) if name and j not in roles.values()]
-    notes.info("%s: %s%s", table.path, used, f"; not used: {', '.join(unused)}" if unused else "")
+    notes.info("%s: %s", table.path, used)
+    if unused:
+        free = " or ".join(f"`{role}=`" for role in ("layer", "weight") if role not in roles)
+        advice = f" (choose one with {free})" if free else ""
+        notes.info("%s: not used: %s%s", table.path, ", ".join(unused), advice)

@@ -131,14 +131,17 @@ def _by_name(table: Table, options: Options) -> Roles:
 
 def _by_position(table: Table, options: Options, has_layers: bool) -> Roles:
     width = len(table.columns)
-    first = [table.cell(0, j) for j in range(width)]
+    # A complaint quotes the first of the fullest rows, since a title may stand above it.
+    opening = [[table.cell(i, j) for j in range(width)] for i in range(min(len(table), 10))]
+    first = max(opening, key=lambda cells: sum(map(bool, cells)))
+    row = opening.index(first)
     for name in (options.source, options.target):
         if name and find_name(first, [name]) is None:
-            raise table.fault(0, f"no column {name!r} among {first}")
+            raise table.fault(row, f"no column {name!r} among {first}")
     if any((options.source, options.target, options.layer, options.weight, options.time)):
-        raise table.fault(0, f"no source and target among {first}; {NAME_THE_COLUMNS}")
-    if not 2 <= width <= 5 or not starts_with_data(table):
-        raise table.fault(0, f"cannot tell the source and target in {first}; {NAME_THE_COLUMNS}")
+        raise table.fault(row, f"no source and target among {first}; {NAME_THE_COLUMNS}")
+    if not 2 <= width <= 5 or not all(opening[0][:2]) or not starts_with_data(table):
+        raise table.fault(row, f"cannot tell the source and target in {first}; {NAME_THE_COLUMNS}")
     if width == 2:
         order = ["source", "target"]
     elif width == 3:
