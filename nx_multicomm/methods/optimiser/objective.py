@@ -14,6 +14,7 @@ from ...network import Array, Layer, Network
 from ..modularity import Resolution, layer_terms
 from .rows import INDEX, VALUE, Rows, as_index, stack, sum_rows
 
+# Added to links and strengths, so that none rounds to nothing.
 _SMALLEST = float(np.finfo(VALUE).tiny)
 
 
@@ -50,8 +51,8 @@ class Objective(NamedTuple):
 
     def with_links(self, more: Rows) -> Objective:
         """The objective with further symmetric links, which have no null model."""
-        nodes = self.singletons
-        return self._replace(links=_add([self.links, more], [nodes, nodes], self.n, self.n))
+        nodes = np.tile(self.singletons, 2)
+        return self._replace(links=_add(stack([self.links, more]), nodes, self.n, self.n))
 
     def quality(self, labels: Array) -> float:
         """Quality, up to a constant that changes with contraction."""
@@ -69,8 +70,7 @@ class Objective(NamedTuple):
         return self._replace(links=links, strengths=self._group_strengths(groups, count))
 
     def _group_strengths(self, groups: Array, count: int) -> Rows:
-        width = len(self.factors)
-        return sum_rows(self.strengths, groups, count, np.arange(width, dtype=INDEX), width, True)
+        return _add(self.strengths, as_index(groups), count, len(self.factors))
 
 
 class Term(NamedTuple):
@@ -106,68 +106,79 @@ def sum_of_terms(n: int, terms: Sequence[Term]) -> Objective:
         empty = Rows(np.zeros(n + 1, INDEX), np.zeros(0, INDEX), np.zeros(0, VALUE))
         return Objective(empty, empty, np.zeros(1, INDEX), np.zeros(1), 1.0)
     entries = sum(term.layer.adjacency.nnz for term in terms)
-    scaled = map_on_threads(lambda term: _scale(term, n), terms, work=entries)
-    links, link_nodes, strengths, strength_nodes = [], [], [], []
+    channels: list[_Channel] = []
     partners: list[int] = []
-    factors: list[float] = []
-    for term, (sides, _) in zip(terms, scaled, strict=True):
-        partners += reversed(range(len(partners), len(partners) + len(sides)))
-        for side, strength in sides:
-            linked = np.flatnonzero(strength > 0)
-            channel = np.full(len(linked), len(factors), INDEX)
-            starts = np.arange(len(linked) + 1, dtype=INDEX)
-            strengths.append(Rows(starts, channel, strength[linked].astype(VALUE)))
-            strength_nodes.append(term.nodes[linked])
-            links.append(side)
-            link_nodes.append(term.nodes)
-            factors.append(term.share * term.resolution / len(sides))
-    return Objective(
-        links[0] if len(links) == 1 and len(link_nodes[0]) == n else _add(links, link_nodes, n, n),
-        _add(strengths, strength_nodes, n, len(factors)),
-        np.array(partners, INDEX),
-        np.array(factors),
-        scaled[0][1],
+    for own in map_on_threads(lambda term: _channels(term, n), terms, work=entries // 4):
+        partners += reversed(range(len(channels), len(channels) + len(own)))
+        channels += own
+    nodes = np.concatenate([channel.nodes for channel in channels])
+    numbers = np.arange(len(channels), dtype=INDEX)
+    strengths = Rows(
+        np.arange(len(nodes) + 1, dtype=INDEX),
+        np.repeat(numbers, [len(channel.nodes) for channel in channels]),
+        np.concatenate([channel.strengths for channel in channels]),
     )
+    links = stack([channel.links for channel in channels])
+    if len(channels) == 1:  # nothing to add up
+        starts = np.zeros(n + 1, INDEX)
+        starts[nodes + 1] = 1
+        np.cumsum(starts, out=starts)
+        links = links._replace(starts=links.starts.take(starts))
+        strengths = strengths._replace(starts=starts)
+    else:
+        links, strengths = _add(links, nodes, n, n), _add(strengths, nodes, n, len(channels))
+    factors = np.array([channel.factor for channel in channels])
+    return Objective(links, strengths, np.array(partners, INDEX), factors, channels[0].unit)
 
 
-def _add(parts: list[Rows], nodes: list[Array], n: int, width: int) -> Rows:
-    same = np.arange(width, dtype=INDEX)
-    return sum_rows(stack(parts), np.concatenate(nodes), n, same, width, True)
+class _Channel(NamedTuple):
+    """One side of a layer, with a row of links and a strength for each of its linked `nodes`."""
+
+    nodes: Array
+    links: Rows
+    strengths: Array
+    factor: float
+    unit: float
 
 
-def _scale(term: Term, n: int) -> tuple[list[tuple[Rows, Array]], float]:
-    """Links and strengths of a layer (of a directed one, out and in), and its unit."""
+def _channels(term: Term, n: int) -> list[_Channel]:
     adjacency, directed = term.layer.adjacency, term.layer.directed
-    sides = []
+    share = term.share / 2 if directed else term.share
+    channels = []
     for matrix in (adjacency, sp.csr_array(adjacency.T)) if directed else (adjacency,):
-        links = Rows(as_index(matrix.indptr), as_index(matrix.indices), np.empty(matrix.nnz, VALUE))
-        strength = np.empty(matrix.shape[0])
-        share = term.share / 2 if directed else term.share
-        total = _normalise(links, matrix.data, 1.0 if directed else 2.0, share, strength)
+        linked = np.flatnonzero(matrix.indptr[1:] > matrix.indptr[:-1])
+        starts = as_index(matrix.indptr.take(np.append(linked, matrix.shape[0])))
+        links = Rows(starts, as_index(matrix.indices), np.empty(matrix.nnz, VALUE))
+        strengths = np.empty(len(linked))
+        total = _normalise(links, linked, matrix.data, 1.0 if directed else 2.0, share, strengths)
         if len(term.nodes) < n:
             links = links._replace(columns=term.nodes.take(links.columns))
-        sides.append((links, strength))
-    return sides, share / total
+        strengths = (strengths / total + _SMALLEST).astype(VALUE)
+        factor = share * term.resolution
+        channels.append(_Channel(term.nodes.take(linked), links, strengths, factor, share / total))
+    return channels
+
+
+def _add(rows: Rows, nodes: Array, n: int, width: int) -> Rows:
+    """Add up the rows that belong to each node."""
+    return sum_rows(rows, nodes, n, np.arange(width, dtype=INDEX), width, True)
 
 
 @partial(kernel, fastmath={"reassoc"})
 def _normalise(
-    links: Rows, weights: Array, loop_count: float, share: float, strength: Array
+    links: Rows, nodes: Array, weights: Array, loop_count: float, share: float, strengths: Array
 ) -> float:
-    """Fill in strengths that sum to 1, and links that sum to `share`. Returns the total weight."""
+    """Fill in the strengths, and links that sum to `share`. Returns the total strength."""
     starts, columns, values = links
     total = 0.0
-    for node in range(len(strength)):
-        degree = 0.0
-        for entry in range(starts[node], starts[node + 1]):
-            degree += weights[entry] * (loop_count if columns[entry] == node else 1.0)
-        strength[node] = degree
-        total += degree
+    for row, node in enumerate(nodes):
+        strength = 0.0
+        for entry in range(starts[row], starts[row + 1]):
+            strength += weights[entry] * (loop_count if columns[entry] == node else 1.0)
+        strengths[row] = strength
+        total += strength
     scale = share / total
-    for node in range(len(strength)):
-        if strength[node] > 0:
-            strength[node] = strength[node] / total + _SMALLEST  # nothing may round to 0
-        for entry in range(starts[node], starts[node + 1]):
-            value = weights[entry] * scale + _SMALLEST
-            values[entry] = 0.0 if columns[entry] == node else value
+    for row, node in enumerate(nodes):
+        for entry in range(starts[row], starts[row + 1]):
+            values[entry] = 0.0 if columns[entry] == node else weights[entry] * scale + _SMALLEST
     return total
