@@ -40,7 +40,7 @@ def messy(kind, seed, n=40, m=120, whole=False):
 
 
 def planted(seed=0):
-    return nx.planted_partition_graph(6, 40, 0.4, 0.01, seed=seed)
+    return nx.planted_partition_graph(6, 40, 0.5, 0.01, seed=seed)
 
 
 def frozen(communities):
@@ -196,8 +196,9 @@ def test_random_label_propagations_end_where_networkx_would_stop(kind, weight, n
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("whole", [True, False])
 @pytest.mark.parametrize("normalized", [True, False])
-def test_edge_betweenness_is_networkx(kind, whole, normalized):
+def test_edge_betweenness_is_networkx_to_the_last_bit(kind, whole, normalized):
     graph = messy(kind, 3, m=200, whole=whole)
+    graph.add_weighted_edges_from((u, v, 0) for u, v in list(graph.edges())[:30:3] if whole)
     for options in ({}, {"weight": "weight"}, {"k": 7}, {"k": 7, "weight": "weight"}):
         ours, theirs = (
             nx.edge_betweenness_centrality(
@@ -205,19 +206,20 @@ def test_edge_betweenness_is_networkx(kind, whole, normalized):
             )
             for name in ("multicomm", None)
         )
-        assert list(ours) == list(theirs)
-        assert ours == pytest.approx(theirs)
+        assert list(ours.items()) == list(theirs.items())
 
 
-@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
-def test_girvan_newman_is_networkx_and_ignores_weights(kind):
-    def first_of_the_busiest(graph):
-        load = nx.edge_betweenness_centrality(graph)
-        return next(edge for edge in load if load[edge] > max(load.values()) * (1 - 1e-9))
+def test_edge_betweenness_on_threads_and_on_a_view_is_networkx(monkeypatch):
+    monkeypatch.setattr("nx_multicomm.methods.betweenness.STEPS_PER_TASK", 1000)
+    graph = messy(nx.Graph, 0, n=100, m=400)
+    for view in graph.subgraph(list(graph)[:30]), graph.subgraph(list(graph)[10:]):
+        assert nx.edge_betweenness_centrality(view, **OURS) == nx.edge_betweenness_centrality(view)
 
-    graph = messy(kind, 4, n=25, m=45)
-    expected = list(comm.girvan_newman(graph, first_of_the_busiest))
-    assert list(comm.girvan_newman(graph, **OURS)) == expected
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_girvan_newman_is_networkx_ties_included(kind):
+    for graph in messy(kind, 4, n=20, m=35), kind(nx.grid_2d_graph(4, 5).edges):
+        assert list(comm.girvan_newman(graph, **OURS)) == list(comm.girvan_newman(graph))
 
 
 def test_girvan_newman_is_lazy():
@@ -299,10 +301,9 @@ def test_an_edit_is_seen_and_nothing_is_cached():
     ("name", "graph", "options"),
     [
         ("girvan_newman", nx.path_graph(3), {"most_valuable_edge": lambda graph: (0, 1)}),
-        ("girvan_newman", nx.MultiGraph([(0, 1)]), {}),
         ("greedy_modularity_communities", nx.DiGraph([(0, 1)]), {}),
         ("edge_betweenness_centrality", nx.path_graph(3), {"weight": lambda u, v, data: 1}),
-        ("edge_betweenness_centrality", nx.Graph([(0, 1, {"w": 0})]), {"weight": "w"}),
+        ("edge_betweenness_centrality", nx.Graph([(0, 1, {"w": -1})]), {"weight": "w"}),
         ("louvain_partitions", nx.path_graph(3), {"resolution": -1}),
         ("louvain_partitions", nx.Graph([(0, 1, {"weight": -1})]), {}),
         ("asyn_lpa_communities", nx.Graph([(0, 1, {"w": "heavy"})]), {"weight": "w"}),
@@ -338,11 +339,8 @@ def test_priority_takes_large_graphs_and_leaves_small_ones(priority):
 
 def test_priority_never_changes_a_deterministic_answer():
     graph = planted()
-    nx.set_edge_attributes(graph, {edge: 0.1 * (1 + sum(edge) % 3) for edge in graph.edges}, "km")
     for name, options in [
         ("greedy_modularity_communities", {}),
-        ("girvan_newman", {}),
-        ("edge_betweenness_centrality", {"weight": "km"}),
         ("fiedler_vector", {"method": "lobpcg"}),
     ]:
         assert interface.can_run(name, (graph,), options) is True

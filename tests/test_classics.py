@@ -5,6 +5,7 @@ from collections import Counter
 import igraph as ig
 import networkx as nx
 import numpy as np
+import psutil
 import pytest
 import scipy.sparse as sp
 
@@ -161,6 +162,25 @@ def test_hours_of_work_are_refused_with_the_figure_and_an_alternative(method, n)
 def test_many_components_stay_apart(method):
     cliques = sp.kron(sp.eye_array(1000), np.ones((4, 4)) - np.eye(4), format="csr")
     assert Counter(map(len, method(cliques))) == {4: 1000}
+
+
+def test_long_walktrap_runs_in_a_child_with_the_same_result(monkeypatch):
+    graph = nx.karate_club_graph()
+    expected = mc.multiplex_walktrap(graph)
+    monkeypatch.setattr("nx_multicomm.methods.walktrap.UNINTERRUPTED_SECONDS", 0)
+    assert mc.multiplex_walktrap(graph) == expected
+
+
+def test_an_interrupt_ends_walktraps_child(monkeypatch):
+    def interrupted(*_):
+        yield
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("nx_multicomm.methods.igraph_calls.progress", interrupted)
+    before = psutil.Process().children()
+    with pytest.raises(KeyboardInterrupt):
+        mc.multiplex_walktrap(mc.planted_multiplex(15_000, 10, seed=0)[0])
+    assert psutil.Process().children() == before
 
 
 @pytest.mark.parametrize("steps", [0, 2.5])

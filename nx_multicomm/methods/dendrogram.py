@@ -1,13 +1,10 @@
-"""What the hierarchical methods share: a graph for igraph, and where to cut the hierarchy.
+"""Where to cut a hierarchy of communities.
 
 A hierarchy is an array of merges, in order. Each names one node from either community.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-import igraph as ig
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
@@ -17,26 +14,6 @@ from ..network import Array
 from .exact_k import merge
 from .flatten import Flat
 from .optimiser.rows import as_index
-
-
-def edge_list(adjacency: sp.csr_array) -> tuple[Array, Array]:
-    """The m x 2 ends and the weights of a symmetric matrix whose diagonal counts loops twice."""
-    links = sp.triu(adjacency, format="coo")
-    weights = np.where(links.row == links.col, links.data / 2, links.data)
-    return np.column_stack(links.coords), weights
-
-
-def igraph_of(n: int, ends: Array, directed: bool = False) -> ig.Graph:
-    # igraph reads pairs of Python ints faster than it reads an array.
-    return ig.Graph(n, zip(*ends.T.tolist(), strict=True), directed=directed)
-
-
-def merges_by_node(n: int, merges: Sequence[tuple[int, int]]) -> Array:
-    """Translate igraph's merges, in which n + i stands for the outcome of merge i."""
-    member = list(range(n))
-    for first, _ in merges:
-        member.append(member[first])
-    return np.array(member)[np.array(merges, dtype=np.int64).reshape(-1, 2)]
 
 
 def labels_after(n: int, merges: Array) -> Array:

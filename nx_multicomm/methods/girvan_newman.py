@@ -16,8 +16,9 @@ import numpy as np
 
 from ..network import Array, Fit, Network
 from ..progress import progress
-from .dendrogram import cut, edge_list, igraph_of
+from .dendrogram import cut
 from .flatten import Flat
+from .igraph_calls import edge_list, igraph_of
 from .limits import component_sizes, refuse_if_too_large
 
 # Measured on planted graphs: time grows as nodes x edges^2.
@@ -30,7 +31,7 @@ def girvan_newman(network: Network, k: int | None, rng: np.random.Generator) -> 
     nodes, edges = component_sizes(flat.adjacency)
     seconds = SECONDS_PER_STEP * (nodes * edges**2).sum()
     refuse_if_too_large("Girvan-Newman", flat.adjacency, "multiplex_leiden", seconds)
-    found = splits(flat.n, *edge_list(flat.adjacency))
+    found = _splits(flat.n, *edge_list(flat.adjacency))
     if k is not None and len(nodes) == 1:
         labels = np.zeros(flat.n, np.int64)
         for label, (_, second) in enumerate(islice(found, k - 1), start=1):
@@ -47,7 +48,7 @@ class _Component:
     edges: Array
 
 
-def splits(n: int, ends: Array, strengths: Array | None = None) -> Iterator[tuple[Array, Array]]:
+def _splits(n: int, ends: Array, strengths: Array) -> Iterator[tuple[Array, Array]]:
     """The two sides of each component as it falls apart. Of tied edges, the first listed goes.
 
     A strong edge is short, and its betweenness is divided by its strength (Newman 2004):
@@ -56,8 +57,8 @@ def splits(n: int, ends: Array, strengths: Array | None = None) -> Iterator[tupl
     kept = np.flatnonzero(ends[:, 0] != ends[:, 1])
     if not len(kept):
         return
-    uniform = strengths is None or np.ptp(strengths[kept]) <= TIE * strengths.max()
-    lengths = None if strengths is None or uniform else strengths.max() / strengths
+    uniform = np.ptp(strengths[kept]) <= TIE * strengths.max()
+    lengths = None if uniform else strengths.max() / strengths
     queue: list[tuple[float, int, _Component]] = []
     position = np.empty(n, np.int64)
 

@@ -7,12 +7,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..network import Array, Fit, Network
-from .dendrogram import cut, edge_list, igraph_of, merges_by_node
+from .dendrogram import cut
 from .flatten import Flat
+from .igraph_calls import igraph_merges
 from .limits import component_sizes, refuse_if_too_large
 
 # Measured on planted graphs: time grows as nodes^1.5 x edges^0.5.
 SECONDS_PER_STEP = 8e-9
+SECONDS_PER_HUB_STEP = 7e-8  # and as the square of the largest degree
+WATCHED_SECONDS = 60
 SHADE = 1e-9
 
 
@@ -20,11 +23,12 @@ def greedy_modularity(network: Network, k: int | None, rng: np.random.Generator)
     flat = Flat.of(network)
     nodes, edges = component_sizes(flat.adjacency)
     seconds = SECONDS_PER_STEP * (nodes**1.5 * edges**0.5).sum()
+    seconds += SECONDS_PER_HUB_STEP * float(np.diff(flat.adjacency.indptr).max()) ** 2
     refuse_if_too_large("Greedy modularity", flat.adjacency, "multiplex_leiden", seconds)
-    return Fit(cut(flat, greedy_merges(flat.adjacency), k))
+    return Fit(cut(flat, greedy_merges(flat.adjacency, watched=seconds > WATCHED_SECONDS), k))
 
 
-def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0) -> Array:
+def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0, watched: bool = False) -> Array:
     """The whole hierarchy of a symmetric matrix, down to its components."""
     if not adjacency.nnz:
         return np.empty((0, 2), np.int64)
@@ -38,7 +42,4 @@ def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0) -> Array:
     adjacency = links + sp.diags_array(loops)
     if resolution < 1:
         adjacency = sp.block_diag([adjacency, [[degree.sum() * (1 / resolution - 1)]]])
-    ends, weights = edge_list(adjacency)
-    graph = igraph_of(adjacency.shape[0], ends)
-    merges, _ = ig.GraphBase.community_fastgreedy(graph, (weights / weights.mean()).tolist())
-    return merges_by_node(graph.vcount(), merges)
+    return igraph_merges(ig.GraphBase.community_fastgreedy, adjacency, apart=watched)

@@ -26,4 +26,4 @@ def refuse_if_too_large(
     advice = f"use {alternative} instead"
     require_memory(memory, job, advice)
     if seconds > MOST_SECONDS:
-        raise ValueError(f"{job} would take about {seconds / 3600:,.1f} hours; {advice}")
+        raise ValueError(f"{job} could take about {seconds / 3600:,.1f} hours; {advice}")

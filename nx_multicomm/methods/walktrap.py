@@ -7,33 +7,35 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..network import Fit, Network
-from .dendrogram import cut, edge_list, igraph_of, merges_by_node
+from .dendrogram import cut
 from .flatten import Flat
+from .igraph_calls import igraph_merges
 from .limits import refuse_if_too_large
 
-# Measured on planted graphs, per node that a walk reaches.
-SECONDS_PER_EDGE = 1e-8
+# Measured on planted graphs, grids and stars.
+SECONDS_PER_EDGE = 1e-8  # for each node that a walk reaches
+SECONDS_PER_HUB_PAIR = 6e-10  # likewise
+SECONDS_PER_NODE_PAIR = 5e-9
 BYTES_PER_NODE = 8
 SAMPLED_WALKS = 8
+UNINTERRUPTED_SECONDS = 3
 
 
 def walktrap(network: Network, k: int | None, rng: np.random.Generator, steps: int = 4) -> Fit:
     flat = Flat.of(network)
     if not flat.adjacency.nnz:
         return Fit(np.arange(flat.n))
-    reach = _mean_reach(flat.adjacency, steps)
-    refuse_if_too_large(
-        "Walktrap",
-        flat.adjacency,
-        "multiplex_leiden or multiplex_label_propagation",
-        seconds=SECONDS_PER_EDGE * reach * flat.adjacency.nnz / 2 * max(1, steps - 3),
-        memory=BYTES_PER_NODE * min(flat.n, 1.5 * reach) * flat.n,
+    links = flat.adjacency
+    reach, hub = _mean_reach(links, steps), float(np.diff(links.indptr).max())
+    seconds = SECONDS_PER_NODE_PAIR * flat.n**2 + reach * (
+        SECONDS_PER_EDGE * links.nnz / 2 * max(1, steps / 4) + SECONDS_PER_HUB_PAIR * hub**2
     )
-    ends, weights = edge_list(flat.adjacency)
-    merges, _ = ig.GraphBase.community_walktrap(
-        igraph_of(flat.n, ends), (weights / weights.mean()).tolist(), steps
-    )
-    return Fit(cut(flat, merges_by_node(flat.n, merges), k))
+    memory = BYTES_PER_NODE * min(flat.n, 1.5 * reach) * flat.n
+    alternative = "multiplex_leiden or multiplex_label_propagation"
+    refuse_if_too_large("Walktrap", links, alternative, seconds, memory)
+    apart = seconds > UNINTERRUPTED_SECONDS
+    merges = igraph_merges(ig.GraphBase.community_walktrap, links, steps, apart=apart)
+    return Fit(cut(flat, merges, k))
 
 
 def _mean_reach(adjacency: sp.csr_array, steps: int) -> float:
@@ -43,5 +45,8 @@ def _mean_reach(adjacency: sp.csr_array, steps: int) -> float:
     reached = np.zeros((n, SAMPLED_WALKS), dtype=bool)
     reached[starts, np.arange(SAMPLED_WALKS)] = True
     for _ in range(steps):
-        reached |= adjacency @ reached > 0
+        further = reached | (adjacency @ reached > 0)
+        if (further == reached).all():
+            break
+        reached = further
     return reached.sum() / SAMPLED_WALKS

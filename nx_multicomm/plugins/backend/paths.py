@@ -1,25 +1,18 @@
-"""NetworkX's functions on shortest paths, where a weight is a distance."""
+"""NetworkX's functions on shortest paths, where a weight is a distance. Equal to the last bit."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
+from itertools import compress
 from typing import Any
 
 import networkx as nx
 import numpy as np
 from networkx.utils import create_py_random_state
 
-from nx_multicomm.network import Array
-from nx_multicomm.progress import progress
-
-from .graphs import edges_of, node_sets
+from .graphs import edges_of
 
 __all__ = ["edge_betweenness_centrality", "girvan_newman"]
-
-# igraph takes path lengths that differ by a share of 1e-10 for equal.
-WIDEST_RANGE = 1e9
-# Edge visits in one call of igraph: about a second.
-STEPS_PER_CALL = 5e7
 
 
 def edge_betweenness_centrality(
@@ -29,57 +22,54 @@ def edge_betweenness_centrality(
     weight: Hashable | None = None,
     seed: Any = None,
 ) -> dict[tuple[Hashable, ...], float]:
-    n, edges = len(G), edges_of(G, weight, in_order=True)
-    lengths = edges.weights
-    if lengths is not None and not lengths.max() < WIDEST_RANGE * lengths.min():
-        raise NotImplementedError("distances must be positive, finite and within a factor of 1e9")
-    sources = list(range(n)) if k is None else create_py_random_state(seed).sample(range(n), k)
-    if not len(edges.sources):
+    from nx_multicomm.methods.betweenness import edge_betweenness
+
+    n, directed = len(G), G.is_directed()
+    both_ways = G if directed else G.to_directed(as_view=True)
+    arcs = edges_of(both_ways, weight, in_order=True)
+    tails, heads, lengths = arcs.sources.astype(np.int64), arcs.targets, arcs.weights
+    if lengths is not None and not (lengths.min() >= 0 and lengths.sum() < np.inf):
+        raise NotImplementedError("distances must be finite and not negative")
+    sources = range(n) if k is None else create_py_random_state(seed).sample(range(n), k)
+    if not len(tails):
         return {}
 
-    # Of parallel edges only the shortest are used, and they share one link's betweenness.
-    pairs, link = np.unique(edges.sources.astype(np.int64) * n + edges.targets, return_inverse=True)
-    shortest, used = None, np.ones(len(link), dtype=bool)
-    if lengths is not None:
-        shortest = np.full(len(pairs), np.inf)
-        np.minimum.at(shortest, link, lengths)
-        used = lengths == shortest[link]
-    load = _load(n, np.column_stack(np.divmod(pairs, n)), shortest, edges.directed, sources)
-    load = used * (load / np.bincount(link, used))[link]
+    # Parallel edges make one step, whose load the shortest of them share.
+    _, edge = np.unique(
+        tails * n + heads
+        if directed
+        else np.minimum(tails * n + heads, heads * np.int64(n) + tails),
+        return_inverse=True,
+    )
+    is_first = np.diff(tails * n + heads, prepend=-1) != 0
+    first, step = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    shortest = None if lengths is None else np.minimum.reduceat(lengths, first)
+    used = np.ones(len(step)) if shortest is None else lengths == shortest[step]
+    starts = np.searchsorted(tails[first], np.arange(n + 1)).astype(np.uint32)
+    targets = heads[first].astype(np.uint32)
+    load = edge_betweenness(starts, targets, shortest, edge[first], np.array(sources, np.uint32))
+    if n > 1:
+        count = len(sources)
+        load *= 1 / (count * (n - 1)) if normalized else n / (count * (1 if directed else 2))
+    load = used * load[edge] / np.bincount(step, used)[step]
 
-    if n > 1 and normalized:
-        load *= (1 if edges.directed else 2) / (len(sources) * (n - 1))
-    elif n > 1:
-        load *= n / len(sources)
-    return dict(zip(G.edges, load.tolist(), strict=True))
-
-
-def _load(n: int, ends: Array, lengths: Array | None, directed: bool, sources: list[int]) -> Array:
-    from nx_multicomm.methods.dendrogram import igraph_of
-
-    graph = igraph_of(n, ends, directed)
-    weights = None if lengths is None else (lengths / lengths.min()).tolist()
-    batch = max(64, int(STEPS_PER_CALL / len(ends)))
-    load = np.zeros(len(ends))
-    for start in progress(range(0, len(sources), batch), "shortest paths"):
-        some = sources[start : start + batch]
-        load += graph.edge_betweenness(weights=weights, sources=None if len(some) == n else some)
-    return load
+    rows = ((u, G._adj[u]) for u in G)
+    names: Iterator[tuple[Hashable, ...]]
+    if G.is_multigraph():
+        names = ((u, v, key) for u, row in rows for v, keys in row.items() for key in keys)
+    else:
+        names = ((u, v) for u, row in rows for v in row)
+    listed = directed | (heads >= tails)
+    return dict(zip(compress(names, listed.tolist()), load[listed].tolist(), strict=True))
 
 
 def girvan_newman(
     G: nx.Graph, most_valuable_edge: Any = None
 ) -> Iterator[tuple[set[Hashable], ...]]:
-    from nx_multicomm.methods.dendrogram import labels_after
-    from nx_multicomm.methods.girvan_newman import splits
+    """Nearly all the work is the betweenness, so NetworkX keeps the loop around it."""
+    return nx.community.girvan_newman(G, most_valuable_edge or _busiest_edge, backend="networkx")
 
-    if nx.is_empty(G):
-        yield tuple(nx.connected_components(G))
-        return
-    nodes = list(G)
-    edges = edges_of(nx.Graph(G) if G.is_directed() else G, None, in_order=True)
-    ends = np.column_stack([edges.sources, edges.targets])
-    labels = labels_after(len(nodes), ends).astype(np.int64)
-    for label, (_, second) in enumerate(splits(len(nodes), ends), start=len(nodes)):
-        labels[second] = label
-        yield tuple(node_sets(nodes, labels))
+
+def _busiest_edge(G: nx.Graph) -> tuple[Hashable, ...]:
+    load = edge_betweenness_centrality(G)
+    return max(load, key=load.__getitem__)

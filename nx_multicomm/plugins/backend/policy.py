@@ -12,11 +12,10 @@ from typing import Any
 
 import networkx as nx
 
-from .paths import WIDEST_RANGE
-
-# With fewer edges, NetworkX has finished before the graph is read.
+# With fewer edges, NetworkX can finish before the graph is read. Its quick functions need more.
 FEWEST_EDGES = 300
-FEWEST_EDGES_FOR = {"modularity": 1000}
+FEWEST_EDGES_IF_QUICK = 2000
+SLOW_IN_NETWORKX = ("louvain", "leiden", "edge_betweenness", "girvan_newman")
 
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
@@ -34,36 +33,28 @@ def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | 
         return "igraph's greedy merging needs an undirected graph and a positive resolution"
     if name == "girvan_newman" and given["most_valuable_edge"] is not None:
         return "most_valuable_edge is a function of a NetworkX graph"
-    if name == "girvan_newman" and graph.is_multigraph():
-        return "parallel edges are not removed one by one"
     return True
 
 
 def should_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
     given = _arguments(name, args, kwargs)
     graph = given["G"]
-    if name in ("greedy_modularity_communities", "girvan_newman"):
+    if name == "greedy_modularity_communities":
         return "ties would be broken differently, which can change the answer"
     if name in ("fiedler_vector", "spectral_bisection") and given["method"] == "lobpcg":
         return "NetworkX's lobpcg gives the vector a fixed sign, and ours could differ"
-    if not _has_edges(graph, FEWEST_EDGES_FOR.get(name, FEWEST_EDGES)):
+    if not _has_edges(graph, fewest_edges(name)):
         return "the graph is too small to repay converting it"
-    if name == "edge_betweenness_centrality" and not _exact_distances(graph, given["weight"]):
-        return "rounding decides which paths tie, unless distances are small whole numbers"
     return True
+
+
+def fewest_edges(name: str) -> int:
+    return FEWEST_EDGES if name.startswith(SLOW_IN_NETWORKX) else FEWEST_EDGES_IF_QUICK
 
 
 def _has_edges(graph: nx.Graph, count: int) -> bool:
     entries = count if graph.is_directed() else 2 * count
     return any(total >= entries for total in accumulate(map(len, graph._adj.values())))
-
-
-def _exact_distances(graph: nx.Graph, weight: Hashable | None) -> bool:
-    if weight is None:
-        return True
-    lengths = {length for _, _, length in graph.edges(data=weight, default=1)}
-    limit = WIDEST_RANGE / len(graph)
-    return all(isinstance(x, Real) and not x % 1 and 0 < float(x) < limit for x in lengths)
 
 
 def _arguments(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
