@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -47,6 +48,8 @@ def read_table(
     if header and separator == " " and cells[0] in ("#", "%"):
         start, width = data.index(cells[0].encode(), start) + 2, width - 1
     table = _split_regular(path, data, start, separator, line, width)
+    if table is None and data.find(b'"', start) < 0:
+        table = _split_regular(path, _tidied(data[start:], separator), 0, separator, line, width)
     if table is None:
         table = _split_any(path, data[start:].decode(), separator, line, width, last_takes_rest)
     table = _drop_unfilled(table)
@@ -159,6 +162,17 @@ def _split_regular(
     if len(columns) > width and pc.all(pc.equal(columns[-1], "")).as_py():
         columns.pop()
     return Table(path, [], columns, np.arange(line, line + parsed.num_rows), separator)
+
+
+def _tidied(body: bytes, separator: str) -> bytes:
+    """Text without quotes, with stray blanks and lone comments gone but every line kept."""
+    if separator == " ":
+        body = body.replace(b"\t", b" ")
+        while b"  " in body:
+            body = body.replace(b"  ", b" ")
+        body = body.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
+    stray = rf"\n(?: +|[#%][^\n{separator}]*)(?=\n|\Z)"
+    return re.sub(stray.encode(), b"\n", body)
 
 
 def _split_any(

@@ -13,10 +13,10 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from nx_multicomm.io.delimited import read_table
-from nx_multicomm.io.numbers import MISSING, is_number, numbers
+from nx_multicomm.io.numbers import MISSING, is_number, numbers, plain_numbers
 from nx_multicomm.io.options import Options
 from nx_multicomm.io.roles import starts_with_data
-from nx_multicomm.io.table import Table, find_name, key
+from nx_multicomm.io.table import Table, find_name, first_true, key
 from nx_multicomm.io.text import fault, notes
 from nx_multicomm.network import Array
 
@@ -27,7 +27,7 @@ GUARDED = r"^'([=+\-@])"
 TOTAL_NAMES = {"total", "totals", "sum", "grandtotal"}
 
 # Codes that arithmetic would spoil: the likes of 007, or more digits than a float holds.
-_CODE = re.compile(r"0\d{2,}|\d{16,}")
+CODE = r"^(0\d{2,}|\d{16,})$"
 
 
 def is_node_header(cells: list[str]) -> bool:
@@ -130,15 +130,18 @@ def attribute_frame(
 
 
 def _typed(table: Table, column: int, decimal: str | None, strict: bool) -> Array:
+    is_code = first_true(pc.match_substring_regex(table.columns[column], CODE)) is not None
+    plain = None if is_code else plain_numbers(table, column, decimal)
+    if plain is not None and not np.isinf(plain).any():
+        return _whole_if_possible(plain)
     (codes,), values = table.encode(column)
     missing = np.array([value.casefold() in MISSING for value in values], dtype=bool)[codes]
     numeric = np.array([is_number(value) for value in values], dtype=bool)[codes]
-    if not any(map(_CODE.fullmatch, values)) and 2 * numeric.sum() > (~missing).sum():
+    if not is_code and 2 * numeric.sum() > (~missing).sum():
         parsed = numbers(table, column, decimal)
         broken = ~np.isfinite(parsed) & ~missing
         if not broken.any():
-            whole = not missing.any() and not (parsed % 1).any() and abs(parsed).max() < 2**53
-            return parsed.astype(np.int64) if whole else parsed
+            return _whole_if_possible(parsed)
         row = int(np.argmax(broken))
         cause = f"{table.cell(row, column)!r} is among the numbers of {table.title(column)}"
         if strict:
@@ -147,6 +150,11 @@ def _typed(table: Table, column: int, decimal: str | None, strict: bool) -> Arra
     elif strict and len(values) < len(table):
         table.categories(column)
     return np.array([value or None for value in values], dtype=object)[codes]
+
+
+def _whole_if_possible(values: Array) -> Array:
+    whole = (values == values.round()).all() and (abs(values) < 2**53).all()
+    return values.astype(np.int64) if whole else values
 
 
 def label_column(table: Table, id_column: int, name: str | None) -> int:

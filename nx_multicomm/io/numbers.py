@@ -38,9 +38,11 @@ def is_number(cell: str) -> bool:
     return not all(np.isnan(_parse(cell, mark)) for mark in ".,")
 
 
-def numbers(table: Table, column: int, decimal: str | None) -> Array:
-    """A column's values, with NaN for each cell that is not a number."""
+def plain_numbers(table: Table, column: int, decimal: str | None) -> Array | None:
+    """The fast way: the values if each cell is empty (NaN) or a number without grouping."""
     cells = table.columns[column]
+    if pc.any(empty := pc.equal(cells, "")).as_py():
+        cells = pc.if_else(empty, "nan", cells)
     # Semicolons are the separator of countries where 1.234 is above a thousand.
     if decimal == "." or (decimal is None and not _points_may_group(table, column)):
         with suppress(pa.ArrowInvalid):
@@ -49,6 +51,13 @@ def numbers(table: Table, column: int, decimal: str | None) -> Array:
         with suppress(pa.ArrowInvalid):
             if not _holds(cells, "."):
                 return pc.cast(pc.replace_substring(cells, ",", "."), pa.float64()).to_numpy()
+    return None
+
+
+def numbers(table: Table, column: int, decimal: str | None) -> Array:
+    """A column's values, with NaN for each cell that is not a number."""
+    if (plain := plain_numbers(table, column, decimal)) is not None:
+        return plain
     (codes,), values = table.encode(column)
     readings = {mark: np.array([_parse(value, mark) for value in values]) for mark in ".,"}
     if decimal:
