@@ -130,6 +130,13 @@ def test_levels_are_nested_and_improve(case, levels_of):
         assert score(coarse) > score(fine)
 
 
+def test_a_chain_of_rising_weights_takes_few_levels():
+    chain = sp.diags_array(1.0001 ** np.arange(70_000), offsets=1)
+    objective = modularity_objective(mc.Multiplex(chain + chain.T).network)
+    moved = moves.move_nodes(objective, objective.singletons, np.random.default_rng(0), 1)
+    assert moved.communities < 0.7 * objective.n
+
+
 def test_the_last_leiden_level_is_the_answer(case):
     objective = case[0]
     *_, last = leiden_levels(objective, np.random.default_rng(1), 0.01)

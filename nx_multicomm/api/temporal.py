@@ -97,7 +97,7 @@ def temporal_communities(
         )
         for index, network, own in zip(indexes, networks, ids, strict=True)
     ]
-    events = [Event(times[time], *change) for time, *change in changes(ids, identities)]
+    events = [Event(times[change[0]], *change[1:]) for change in changes(ids, identities)]
     in_node_order = [own[index.rows] for own, index in zip(ids, indexes, strict=True)]
     return TemporalCommunities(times, partitions, in_node_order, events)
 

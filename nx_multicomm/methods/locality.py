@@ -19,7 +19,7 @@ def locality_order(network: Network) -> Array:
     """
     objective = modularity_objective(network)
     rng = np.random.default_rng(0)
-    levels = []
+    levels: list[Array] = []
     while objective.n and len(levels) < LEVELS:
         labels, count, *_ = move_nodes(objective, objective.singletons, rng, TOLERANCE)
         levels.append(labels)

@@ -51,7 +51,7 @@ def louvain_labels(objective: Objective, rng: np.random.Generator) -> Array:
         merged = move_nodes(coarse, coarse.singletons, rng, ROUGH)
         return merged.labels.take(labels), merged.gain <= STABLE * gain
 
-    found = []
+    found: list[Array] = []
     for attempt in (sharp, plain) if 0 < first.gain < UNCLUSTERED else (plain, sharp):
         labels, convincing = attempt()
         if convincing and not found:

@@ -99,7 +99,9 @@ def _visiting_order(n: int, rng: np.random.Generator) -> Array:
     run = min(1 + n // 1024, 64)
     order = np.arange(n, dtype=INDEX)
     runs = order[: n - n % run].reshape(-1, run)
-    runs[:] = runs.take(rng.permutation(len(runs)), axis=0)
+    # Even nodes go first, or along a chain of rising weights each would join one about to leave.
+    steps = np.concatenate([order[0:run:2], order[1:run:2]])
+    runs[:] = rng.permutation(runs[:, 0])[:, None] + steps
     return order
 
 
