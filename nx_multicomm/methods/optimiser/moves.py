@@ -15,6 +15,7 @@ from .rows import INDEX, Rows, renumber
 ROUNDING = 1e-6
 MAX_SWEEPS = 100
 FEW_CHANNELS = 7
+WINDOW = 8192
 # Tolerances are relative to at least this gain, so that settled labels cost one sweep.
 SMALL_GAIN = 0.01
 
@@ -101,7 +102,11 @@ def _visiting_order(n: int, rng: np.random.Generator) -> Array:
     runs = order[: n - n % run].reshape(-1, run)
     # Even nodes go first, or along a chain of rising weights each would join one about to leave.
     steps = np.concatenate([order[0:run:2], order[1:run:2]])
-    runs[:] = rng.permutation(runs[:, 0])[:, None] + steps
+    firsts = rng.permutation(runs[:, 0])
+    if n > 2 * WINDOW:  # finish each window, such as a snapshot, while it is in cache
+        turns = rng.permutation(n // WINDOW + 1)
+        firsts = firsts[np.argsort(turns[firsts // WINDOW], kind="stable")]
+    runs[:] = firsts[:, None] + steps
     return order
 
 

@@ -56,13 +56,12 @@ class Objective(NamedTuple):
 
     def quality(self, labels: Array) -> float:
         """Quality, up to a constant that changes with contraction."""
-        starts, columns, values = self.links
-        inside = np.repeat(labels, np.diff(starts)) == labels.take(columns)
+        labels = as_index(labels)
         count, width = int(labels.max(initial=0)) + 1, len(self.factors)
         rows = self._group_strengths(labels, count)
         totals = sp.csr_array((rows.values, rows.columns, rows.starts), (count, width), float)
         expected = totals.multiply(totals[:, self.partners]).sum(axis=0) @ self.factors
-        return float(values[inside].sum(dtype=float) - expected)
+        return float(_links_within(self.links, labels) - expected)
 
     def contract(self, groups: Array, count: int) -> Objective:
         """The same quality function on a graph with a node for each group."""
@@ -70,7 +69,7 @@ class Objective(NamedTuple):
         return self._replace(links=links, strengths=self._group_strengths(groups, count))
 
     def _group_strengths(self, groups: Array, count: int) -> Rows:
-        return _add(self.strengths, as_index(groups), count, len(self.factors))
+        return _add(self.strengths, groups, count, len(self.factors))
 
 
 class Term(NamedTuple):
@@ -181,4 +180,14 @@ def _normalise(
     for row, node in enumerate(nodes):
         for entry in range(starts[row], starts[row + 1]):
             values[entry] = 0.0 if columns[entry] == node else weights[entry] * scale + _SMALLEST
+    return total
+
+
+@partial(kernel, fastmath={"reassoc"})
+def _links_within(links: Rows, labels: Array) -> float:
+    starts, columns, values = links
+    total = 0.0
+    for node, own in enumerate(labels):
+        for entry in range(starts[node], starts[node + 1]):
+            total += values[entry] * (labels[columns[entry]] == own)
     return total
