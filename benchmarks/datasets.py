@@ -109,7 +109,7 @@ def _other(name: str, data: Path) -> tuple[mc.Multiplex, dict]:
         return multiplex, multiplex.metadata["nodeOffice"].to_dict()
     if name == "email_eu_core":
         edges, labels = (
-            np.loadtxt(data / name / f"email-Eu-core{end}.txt", dtype=int)
+            np.loadtxt(data / name / f"email-Eu-core{end}.txt", dtype=int, skiprows=1)
             for end in ("", "-department-labels")
         )
         links = sp.coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(len(labels),) * 2)
