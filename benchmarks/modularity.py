@@ -40,11 +40,11 @@ ONE_LAYER = {
     "moscow": lambda: moscow(flat=True),
 }
 MULTIPLEX = {
-    "three-layers": lambda: planted(20_000, 20, 10, 0.4, layers=3),
-    "many-small": lambda: planted(20_000, 400, 10, 0.4, layers=3),
-    "hubs": lambda: planted(20_000, 50, 10, 0.4, layers=3, hubs=True),
-    "dense": lambda: planted(3000, 10, 100, 0.6, layers=3),
-    "100-layers": lambda: planted(2000, 20, 1, 0.4, layers=100),
+    "three-layers": lambda: planted(10_000, 20, 10, 0.4, layers=3),
+    "many-small": lambda: planted(10_000, 200, 10, 0.4, layers=3),
+    "hubs": lambda: planted(10_000, 50, 10, 0.4, layers=3, hubs=True),
+    "dense": lambda: planted(2000, 10, 100, 0.6, layers=3),
+    "100-layers": lambda: planted(1000, 20, 1, 0.4, layers=100),
     "moscow": moscow,
 }
 

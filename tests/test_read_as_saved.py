@@ -86,6 +86,7 @@ BROKEN = [
     ("Person,Friend\nAnn,Bo\nBo,Cy\n", "line 1: cannot tell the source and target"),
     ("node1,node2\nnode2,node3\n", "line 1: .* may be the header or an edge"),
     ("Survey,,\n,,\nWho,Whom,How\na,b,c\n", "line 3: cannot tell .*'Who', 'Whom'"),
+    ("from,to\n1,2.0\n2,3.0\n", "line 2: the two columns write ids in different ways"),
     ("go,to\nfrom,to\nto,go\n", "line 2: this looks like the header"),
     ("1 2 1 1700\n3 2 1 1701\n4 1 1 1702\n", "line 1: cannot tell which column is the layer"),
     ("from,to,layer1,layer2\na,b,x,x\na,b,x,y\n", "line 3: a link between layers"),

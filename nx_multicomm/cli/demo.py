@@ -15,9 +15,9 @@ ROW = "{:<22}  {:<14}  {:>11}  {:>5}  {:>8}"
 
 def run(args: Namespace) -> None:
     network, truth = planted_multiplex(
-        NODES, COMMUNITIES, mixing=[0.45, 0.55], degree=12, noise_layers=2, seed=args.seed
+        NODES, COMMUNITIES, mixing=[0.3, 0.45], degree=10, noise_layers=1, seed=args.seed
     )
-    print(f"A generated network: {NODES} nodes, {COMMUNITIES} communities, 4 layers, 2 pure noise.")
+    print(f"Generated: {NODES} nodes in {COMMUNITIES} communities, and 3 layers, one pure noise.")
     print("The first run is slower, because it compiles the numerical loops and saves them.\n")
     oracle = {"label_oracle": truth.community_of.get, "budget": BUDGET}
     runs: list[tuple[str, str, dict[str, Any]]] = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -69,6 +70,12 @@ def _check_ids(table: Table, nodes: list[str], sources: Array, targets: Array) -
             f"{nodes[node]!r} is an id that a spreadsheet has rounded or failed to compute; "
             "save the file again with that column formatted as text",
         )
+    # A column that passed through floating point says 7.0 where the other says 7.
+    first = nodes[sources[0]], nodes[targets[0]]
+    if sorted(re.sub(r"^\d+", "7", node) for node in first) == ["7", "7.0"]:
+        pointed = np.array([node.endswith(".0") for node in nodes])
+        if (pointed[sources] == pointed[sources[0]]).all() and (pointed[targets] == pointed[targets[0]]).all():
+            raise table.fault(0, f"the two columns write ids in different ways, as in {first}")
     if notes.isEnabledFor(logging.INFO) and (pair := lookalikes(nodes)):
         notes.info("%s: %r and %r are two nodes", table.path, *(nodes[i] for i in pair))
 

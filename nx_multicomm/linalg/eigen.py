@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ..jit import kernel
 from ..network import Array
 from ..progress import progress
 from .dense import gram, map_rows, repeatable_blas, times
@@ -18,8 +19,8 @@ from .dense import gram, map_rows, repeatable_blas, times
 Apply = Callable[[Array], Array]
 
 DENSE_SIZE = 300
-LANCZOS_STEPS = 12
-FIRST_DEGREE = 6
+LANCZOS_STEPS = 10
+LEAST_DEGREE = 7
 
 
 @repeatable_blas()
@@ -46,37 +47,42 @@ def leading_eigenpairs(
         values, vectors = np.linalg.eigh(apply(np.eye(n, dtype=dtype)).astype(np.float64))
         return values[::-1][:count], vectors[:, ::-1][:, :count].astype(dtype, order="C")
 
-    bottom, top = _spectrum_bounds(apply, n, rng, dtype)
+    bottom, cut, top = _survey(apply, n, 4 * width / n, rng, dtype)
     block = rng.random((n, width), dtype=dtype)
     block -= 0.5
     if start is not None:
         block[:, : min(start.shape[1], count)] = start[:, :count]
-    values, block, image = _ritz_pairs(apply, block, rng)
-    # A filter may stretch one direction this much more than another before rounding loses it.
-    stretch = 0.5 / np.sqrt(np.finfo(dtype).eps)
-    products, degree = 1, FIRST_DEGREE
+    image, products, last_wanted = apply(block), 1, top
+    precision = float(np.finfo(dtype).eps)
     for _ in progress(range(max_products), "eigenvectors"):
-        top = max(top, values[0])
-        cut = max(values[-1], bottom + 0.05 * (top - bottom))
-        floor = 30 * np.finfo(dtype).eps * max(top, -bottom)
-        allowed = max(tolerance * (values[count - 1] - bottom) / 2, floor)
-        worst = _residuals(block, image, values)[:count].max()
-        if worst <= allowed or products >= max_products or cut <= bottom:
-            break
-        growth = np.arccosh(max(1 + 2 * (top - cut) / (cut - bottom), 1 + 1e-9))
-        steps = int(max(1, min(degree, np.log(2 * stretch) / growth, max_products - products)))
-        block = _filtered(apply, block, image, bottom, cut, steps)
+        degree = max(LEAST_DEGREE, products // 2)
+        # A cut at a wanted eigenvalue, as when it is repeated many times, would not favour it.
+        cut = min(cut, last_wanted - (last_wanted - bottom) / (2 * degree**2))
+        cut = max(cut, bottom + 0.05 * (top - bottom))
+        if cut > bottom:
+            # A filter that stretched one direction much more than another would lose the other.
+            growth = np.arccosh(max(1 + 2 * (top - cut) / (cut - bottom), 1 + 1e-9))
+            safe = -np.log(precision) / 2 / growth
+            degree = int(max(1, min(degree, safe, max_products - products)))
+            block = _filtered(apply, block, image, bottom, cut, degree)
+            products += degree
         values, block, image = _ritz_pairs(apply, block, rng)
-        bottom = min(bottom, values[-1])
-        products += steps
-        degree = max(FIRST_DEGREE, products // 2)
+        bottom, cut, top = min(bottom, values[-1]), max(cut, values[-1]), max(top, values[0])
+        last_wanted = values[count - 1]
+        floor = 30 * precision * max(top, -bottom)
+        allowed = max(tolerance * (last_wanted - bottom) / 2, floor)
+        if products >= max_products or _residuals(block, image, values)[:count].max() <= allowed:
+            break
     return values[:count], np.ascontiguousarray(block[:, :count])
 
 
-def _spectrum_bounds(
-    apply: Apply, n: int, rng: np.random.Generator, dtype: Any
-) -> tuple[float, float]:
-    """Estimates of the least and the greatest eigenvalue, from a few Lanczos steps."""
+def _survey(
+    apply: Apply, n: int, share: float, rng: np.random.Generator, dtype: Any
+) -> tuple[float, float, float]:
+    """The spectrum's bottom, a point with at least `share` of it above, and its top, roughly.
+
+    A few Lanczos steps give a Gauss quadrature rule for the distribution of the eigenvalues.
+    """
     vector = rng.standard_normal(n)
     vector /= np.linalg.norm(vector)
     previous = np.zeros(n)
@@ -92,7 +98,8 @@ def _spectrum_bounds(
         previous, vector = vector, image / beside[-1]
     values, vectors = np.linalg.eigh(np.diag(diagonal) + np.diag(beside[1:-1], -1))
     margin = beside[-1] * abs(vectors[-1, 0]) + 0.005 * (values[-1] - values[0])
-    return values[0] - margin, values[-1]
+    above = 1 - np.cumsum(vectors[0] ** 2)
+    return values[0] - margin, values[above >= share].max(initial=values[0]), values[-1]
 
 
 def _filtered(
@@ -101,21 +108,26 @@ def _filtered(
     """The Chebyshev polynomial that is small on [low, high], of the operator, times `block`."""
     centre, radius = float(high + low) / 2, float(high - low) / 2
 
-    def advance(image: Array, current: Array, previous: Array | None) -> Array:
-        def update(rows: slice) -> None:
-            part = image[rows]
-            part -= centre * current[rows]
-            part *= (1 if previous is None else 2) / radius
-            if previous is not None:
-                part -= previous[rows]
+    kind = block.dtype.type
 
-        map_rows(update, *image.shape)
+    def advance(image: Array, current: Array, previous: Array, first: bool = False) -> Array:
+        image = np.ascontiguousarray(image, kind)
+        weights = kind(centre), kind((1 if first else 2) / radius), kind(not first)
+        map_rows(lambda rows: _recur(*(a[rows].ravel() for a in (image, current, previous)), *weights), *image.shape)
         return image
 
-    previous, current = block, advance(image, block, None)
+    previous, current = block, advance(image, block, block, first=True)
     for _ in range(degree - 1):
         previous, current = current, advance(apply(current), current, previous)
     return current
+
+
+@kernel
+def _recur(
+    image: Array, current: Array, previous: Array, centre: float, scale: float, memory: float
+) -> None:
+    for i in range(len(image)):
+        image[i] = (image[i] - centre * current[i]) * scale - memory * previous[i]
 
 
 def _ritz_pairs(apply: Apply, block: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:

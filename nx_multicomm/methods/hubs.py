@@ -5,26 +5,60 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
+from ..jit import kernel
 from ..linalg.dense import gram, map_rows
+from ..linalg.products import Operator
 from ..network import Array, Fit
 from ..supervision.model import Belief
 
+EXPLORE_EVERY = 2
+DIFFUSION_STEPS = 4
 
-def read_belief(shares: Array, verified: Array, state: Any) -> Belief:
+
+def read_belief(shares: Array, verified: Array, links: Operator, state: Any) -> Belief:
     """What to ask next, given each node's `shares` and the nodes already `verified`."""
     count = shares.shape[1]
     parts = map_rows(lambda rows: certainty(shares[rows]), *shares.shape)
     labels, doubt, typicality = map(np.concatenate, zip(*parts, strict=True))
     merit = typicality.copy()
     merit[verified] = 1
-    hubs = _best_of_each(labels, merit, count)
+    hubs = best_of_each(labels, merit, count)
     checks = _overlapping_hubs(shares, hubs)
-    if len(verified) and (hubs < 0).any():
+    if 0 < len(verified) < len(shares) and (hubs < 0).any():
+        # A community is missing, and may hide inside another, where no node is in doubt.
+        if len(verified) % EXPLORE_EVERY == 0:
+            remote = _most_remote(links, verified)
+            doubt[remote] = 0.5
+            checks.insert(0, (remote, int(hubs[labels[remote]])))
         _occupy(np.flatnonzero(hubs < 0), labels, shares, doubt, verified)
     # A hub's label names a whole community, so hubs are asked about before the boundary.
     doubt[np.setdiff1d(hubs[hubs >= 0], verified)] = 1
     return Belief(Fit(labels, shares), doubt, typicality, checks, state)
+
+
+def leaders(values: Any) -> tuple[Array, Array]:
+    """Each row's highest column, and its lead over the runner-up. `values` is dense or CSR."""
+    if sp.issparse(values):
+        columns, starts, values = values.indices, values.indptr, values.data
+    else:
+        columns, starts = None, np.arange(len(values) + 1) * values.shape[1]
+    best, lead = _leaders(values.ravel().astype(np.float32, copy=False), starts.astype(np.int64), 0.0 if columns is not None else -1e9)
+    return (best - starts[:-1] if columns is None else columns[best]), lead
+
+
+@kernel
+def _leaders(values: Array, starts: Array, floor: float) -> tuple[Array, Array]:
+    best, lead = starts[:-1].copy(), np.zeros(len(starts) - 1)
+    for row in range(len(best)):
+        first, second = floor, floor
+        for entry in range(starts[row], starts[row + 1]):
+            second = max(second, min(first, values[entry]))
+            if values[entry] > first:
+                first, best[row] = values[entry], entry
+        lead[row] = first - second
+    return best, lead
 
 
 def certainty(shares: Array) -> tuple[Array, Array, Array]:
@@ -36,9 +70,10 @@ def certainty(shares: Array) -> tuple[Array, Array, Array]:
     return labels, doubt, np.einsum("ij,ij->i", shares, np.log(shares + np.float32(1e-30)))
 
 
-def _best_of_each(labels: Array, merit: Array, count: int) -> Array:
+def best_of_each(labels: Array, merit: Array, count: int) -> Array:
     """The node of highest merit in each community, or -1 where there is none."""
-    highest = np.full(count, -np.inf, merit.dtype)
+    merit = merit.astype(np.float64)
+    highest = np.full(count, -np.inf)
     np.maximum.at(highest, labels, merit)
     nodes = np.flatnonzero(merit == highest[labels])
     best = np.full(count, -1)
@@ -55,6 +90,16 @@ def _overlapping_hubs(shares: Array, hubs: Array) -> list[tuple[int, int]]:
     np.fill_diagonal(overlap, 0)
     closest, amounts = overlap.argmax(axis=1), overlap.max(axis=1)
     return [(int(hubs[c]), int(hubs[closest[c]])) for c in np.argsort(-amounts) if amounts[c] > 0]
+
+
+def _most_remote(links: Operator, verified: Array) -> int:
+    """The node that a diffusion from the verified ones reaches least, for its degree."""
+    reach = np.zeros((links.shape[0], 2), np.float32)
+    reach[verified, 0] = reach[:, 1] = 1
+    for _ in range(DIFFUSION_STEPS):
+        reach += links @ reach
+    reach[verified, 0] = np.inf
+    return int((reach[:, 0] / reach[:, 1]).argmin())
 
 
 def _occupy(empty: Array, labels: Array, shares: Array, doubt: Array, verified: Array) -> None:

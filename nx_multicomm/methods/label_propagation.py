@@ -18,6 +18,8 @@ from .optimiser.rows import INDEX, as_index
 
 MOST_ROUNDS = 100
 TIE = 1e-9
+CACHED_NODES = 10_000
+HANDS = 4
 # Plain voting has flooded the network if it keeps less than this share of the modularity.
 FLOODED = 0.9
 
@@ -63,7 +65,7 @@ def propagate(
     spoken = listeners.sum(axis=1) if discount else np.empty(0)
     chance = heard, spoken, np.bincount(labels, spoken, n) if discount else np.empty(0)
     arrays = (*_pattern(voters), voters.data, *_pattern(listeners), *chance)
-    tally, seen = np.zeros(n), np.empty(n + 1, INDEX)
+    buffers = np.zeros(n), np.empty(n, INDEX), np.empty(n)
     turns: Iterable[int] = count() if rounds is None else range(rounds)
     for _ in progress(turns, "propagating labels"):
         if not unsettled.any():
@@ -71,10 +73,17 @@ def propagate(
         if rng is None:
             nodes, luck = order, np.empty(0)
         else:
-            nodes = rng.permutation(np.flatnonzero(unsettled)) if order is None else order
+            nodes = _shuffled(np.flatnonzero(unsettled), rng) if order is None else order
             luck = rng.random(len(nodes))
-        _vote(*arrays, nodes, luck, loyal, labels, unsettled, tally, seen)
+        _vote(*arrays, nodes, luck, loyal, labels, unsettled, *buffers)
     return labels
+
+
+def _shuffled(nodes: Array, rng: np.random.Generator) -> Array:
+    """A random order that reads memory forwards: the nodes are dealt into a few sorted hands."""
+    if len(nodes) < CACHED_NODES:
+        return rng.permutation(nodes)
+    return nodes[np.argsort(rng.integers(HANDS, size=len(nodes), dtype=np.uint8), kind="stable")]
 
 
 def colour_order(adjacency: sp.csr_array, degree: Array) -> Array:
@@ -118,35 +127,42 @@ def _vote(
     unsettled: Array,
     tally: Array,
     seen: Array,
+    scores: Array,
 ) -> None:
     for turn in range(len(nodes)):
         node = nodes[turn]
         if not unsettled[node]:
             continue
         unsettled[node] = False
-        own, found, total = labels[node], 0, 0.0
-        for entry in range(starts[node], starts[node + 1]):
-            seen[found] = label = labels[voters[entry]]
-            found += tally[label] == 0
-            tally[label] += weights[entry]
-            total += weights[entry]
-        staying, most = tally[own], -np.inf
+        own, first, degree = labels[node], starts[node], starts[node + 1] - starts[node]
+        # Separate plain loops let the processor overlap its cache misses.
+        for index in range(degree):
+            seen[index] = labels[voters[first + index]]
+        total = 0.0
+        for index in range(degree):
+            tally[seen[index]] += weights[first + index]
+            total += weights[first + index]
+        staying, found = tally[own], 0
+        for index in range(degree):
+            label = seen[index]
+            seen[found], scores[found] = label, tally[label]
+            found += tally[label] != 0
+            tally[label] = 0
         if len(heard):
             volume[own] -= spoken[node]
             staying -= heard[node] * volume[own]
-            for label in seen[:found]:
-                tally[label] -= heard[node] * volume[label]
-        for label in seen[:found]:
-            most = max(most, tally[label])
+            for index in range(found):
+                scores[index] -= heard[node] * volume[seen[index]]
+        most = -np.inf
+        for index in range(found):
+            most = max(most, scores[index])
         most -= TIE * total
-        tied, highest = 0, 0
-        for label in seen[:found]:
-            if tally[label] >= most:
-                seen[tied] = label
-                tied += 1
-                highest = max(highest, label)
-            tally[label] = 0
-        if tied and not (loyal and staying >= most):
+        if found and not (loyal and staying >= most):
+            tied, highest = 0, 0
+            for index in range(found):
+                if scores[index] >= most:
+                    seen[tied], highest = seen[index], max(highest, seen[index])
+                    tied += 1
             labels[node] = seen[int(luck[turn] * tied)] if len(luck) else highest
         label = labels[node]
         if len(heard):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
-from ..linalg.dense import gram, map_rows, repeatable_blas, times, unit_rows
+from ..jit import kernel
+from ..linalg.dense import gram, repeatable_blas, times, unit_rows
 from ..linalg.eigen import leading_eigenpairs
 from ..linalg.products import Operator
 from ..linalg.scaling import degree_scales, scaled_both_ways
@@ -15,7 +16,9 @@ from ..parallel import spread
 from .kmeans import kmeans
 from .neighbour_layers import views_as_layers
 
-TOLERANCE = 0.02
+TOLERANCE = 0.03
+# Unweighted, the vectors of one layer would all be equally principal.
+EIGENVALUE_POWER = 0.25
 # Many layers are folded in a few at a time, so that memory does not grow with their number.
 LAYERS_AT_ONCE = 12
 KEPT_PER_COMMUNITY = 4
@@ -51,9 +54,10 @@ def _layer_features(layer: Layer, count: int, weight: float, seed: int) -> Array
     if len(rows) < n:
         adjacency = adjacency[rows][:, rows]
     values, vectors = modularity_eigenpairs(adjacency, count, np.random.default_rng(seed))
-    vectors = vectors[:, : np.count_nonzero(values > 1e-5)]
-    features = np.zeros((n, vectors.shape[1]), np.float32)
-    features[rows] = vectors * weight**0.5
+    values = values[values > 1e-5]
+    features = np.zeros((n, len(values)), np.float32)
+    scales = weight**0.5 * values**EIGENVALUE_POWER
+    features[rows] = vectors[:, : len(values)] * scales.astype(np.float32)
     return features
 
 
@@ -63,19 +67,26 @@ def modularity_eigenpairs(
     """Leading eigenpairs of S (A - d d'/2m) S, where S is 1 / sqrt(degree + mean degree)."""
     degrees = adjacency.sum(axis=1)
     scales = degree_scales(degrees)
-    null = (degrees / np.sqrt(degrees.sum()) * scales).astype(np.float32)[:, None]
+    null = (degrees / np.sqrt(degrees.sum()) * scales).astype(np.float32)
     operator = Operator(scaled_both_ways(adjacency, scales))
 
     def modularity(block: Array) -> Array:
-        image, expected = operator @ block, gram(null, block).astype(np.float32)
-
-        def subtract(rows: slice) -> None:
-            image[rows] -= null[rows] * expected
-
-        map_rows(subtract, *image.shape)
+        image = operator @ block
+        _subtract_projection(image, null, np.ascontiguousarray(block), np.zeros_like(block[0]))
         return image
 
     return leading_eigenpairs(modularity, len(null), count, rng, tolerance=TOLERANCE)
+
+
+@kernel
+def _subtract_projection(image: Array, null: Array, block: Array, amounts: Array) -> None:
+    """`image -= outer(null, null @ block)`, several times faster than NumPy on narrow rows."""
+    for row in range(len(null)):
+        for column in range(len(amounts)):
+            amounts[column] += null[row] * block[row, column]
+    for row in range(len(null)):
+        for column in range(len(amounts)):
+            image[row, column] -= null[row] * amounts[column]
 
 
 def _principal_axes(features: Array, count: int) -> tuple[Array, Array]:

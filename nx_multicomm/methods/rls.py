@@ -27,6 +27,10 @@ REPAIR_STEPS = 10
 REFIT_SHARE = 1 / 2_000
 # A column changes hands when it is outvoted by this much of one clear node.
 VOTE_MARGIN = 0.25
+STICK=1
+CUT=0
+POW=1
+RATIO=1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +65,19 @@ class RobustLinkSelection:
         self._k = k
         self._links = unified_links(network)
         self._operator = Operator(self._links)
-        self._start = Factors(*factorise(self._operator, k, rng), np.arange(k))
+        factors = Factors(*factorise(self._operator, k, rng), np.arange(k))
+        nobody = np.zeros(0, dtype=np.intp)
+        self._first = self._belief(factors, Verified(nobody, nobody, self._links[:0]))
+        self.network, self.unsupervised = network, self._first.fit
 
     @repeatable_blas()
     def refit(self, constraints: Constraints, last: Belief | None) -> Belief:
-        if last is None:
-            nobody = np.zeros(0, dtype=np.intp)
-            last = self._belief(self._start, Verified(nobody, nobody, self._links[:0]))
+        last = last or self._first
         if not constraints.count:
             return last
         nodes, shares = constraints.answered, last.fit.membership
         links = edited_rows(self._links, constraints, last.typicality)
-        scores = constraints.totals(shares) + _group_evidence(constraints, links, shares)
+        scores = STICK * constraints.totals(shares) + _group_evidence(constraints, links, shares)
         # A group that fits nowhere takes a community with no column before any other.
         scores += 1e-3 * (np.bincount(last.state.owner, minlength=shares.shape[1]) == 0)
         communities = group_columns(constraints, scores)[constraints.group[nodes]]
@@ -82,7 +87,7 @@ class RobustLinkSelection:
         if factors is not last.state:
             return self._belief(self._improved(factors, verified, REPAIR_STEPS), verified)
         fresh = len(nodes) - factors.answered
-        if len(shares) * REFIT_SHARE > max(fresh, 1) and communities.max() < shares.shape[1]:
+        if len(shares) * REFIT_SHARE > max(fresh, 1) and len(set(factors.owner)) == shares.shape[1]:
             return self._nudged(last, verified)
         steps = int(np.clip(fresh, 1, REPAIR_STEPS))
         return self._belief(self._improved(factors, verified, steps), verified)
@@ -95,11 +100,11 @@ class RobustLinkSelection:
         favourite = evidence.argmax(axis=1)
         votes = np.zeros((columns, count))
         clarity = evidence.max(axis=1) / (evidence.sum(axis=1) + 1e-20)
-        np.add.at(votes, (favourite, verified.communities), clarity)
+        np.add.at(votes, (favourite, verified.communities), np.maximum(clarity - CUT, 0) ** POW)
         owner = factors.owner.copy()
         spare = COLUMNS_PER_COMMUNITY * self._k - columns
         for column in np.flatnonzero(
-            votes.max(axis=1) > votes[np.arange(columns), owner] + VOTE_MARGIN
+            votes.max(axis=1) > RATIO*votes[np.arange(columns), owner] + VOTE_MARGIN
         ):
             needed = owner[column] in verified.communities and (owner == owner[column]).sum() == 1
             if spare > 0 or not needed:
@@ -128,7 +133,7 @@ class RobustLinkSelection:
     def _belief(self, factors: Factors, verified: Verified) -> Belief:
         owners = np.eye(max(self._k, factors.owner.max() + 1))[factors.owner]
         shares = memberships(self._operator, factors.left, factors.right, owners, verified.correct)
-        return read_belief(shares, verified.nodes, factors)
+        return read_belief(shares, verified.nodes, self._operator, factors)
 
     def _nudged(self, last: Belief, verified: Verified) -> Belief:
         """Pass new answers on to their neighbours alone: on a large graph little else moves."""

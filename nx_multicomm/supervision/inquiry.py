@@ -12,7 +12,7 @@ from nx_multicomm.methods.relabel import widened, with_k
 from nx_multicomm.network import Array, Fit, Network
 from nx_multicomm.supervision.knowledge import Knowledge, Question
 from nx_multicomm.supervision.model import Belief, Model, ModelMaker
-from nx_multicomm.supervision.obey import groups_needed, obeying
+from nx_multicomm.supervision.obey import at_most_k, groups_needed, obeying
 from nx_multicomm.supervision.questions import choose
 
 # Undo returns to a stored belief while these take no more than this many numbers.
@@ -62,7 +62,7 @@ class Inquiry:
             doubt, typicality = np.full((2, n), -np.inf)
             doubt[rows], typicality[rows] = belief.doubt, belief.typicality
             fit, _ = widened(belief.fit, rows, n, 0)
-            checks = [(int(rows[u]), int(rows[v])) for u, v in belief.checks]
+            checks = ((int(rows[u]), int(rows[v])) for u, v in belief.checks)
             belief = Belief(fit, doubt, typicality, checks)
         return choose(kind, count, belief, self.knowledge, self.knowledge.constraints())
 
@@ -70,7 +70,14 @@ class Inquiry:
         """The fit on all nodes, and the mask of those that nothing is known about."""
         constraints = self.knowledge.constraints()
         k = None if self.k is None else max(self.k, groups_needed(constraints))
-        fit = with_k(self._core, self._belief().fit, None if k is None else min(k, self._core.n))
+        core_k = None if k is None else min(k, self._core.n)
+        if not self._core.n:
+            fit = self._belief().fit
+        elif constraints.count:
+            known = constraints.take(self._rows)
+            fit = at_most_k(self._fitted().network, self._belief().fit, known, core_k)
+        else:
+            fit = with_k(self._fitted().network, self._fitted().unsupervised, core_k)
         fit, undecided = widened(fit, self._rows, len(self._nodes), k)
         if not constraints.count:
             return fit, undecided
@@ -82,17 +89,20 @@ class Inquiry:
     def _step(self) -> int:
         return sum(answer is not None for _, answer in self._answers)
 
+    def _fitted(self) -> Model:
+        if self._model is None:
+            self._model = self._make_model(self._core, self._core_k, deepcopy(self._rng))
+        return self._model
+
     def _belief(self) -> Belief:
         if not self._core.n:
             nothing = np.zeros(0, dtype=np.int64)
             return Belief(Fit(nothing, np.zeros((0, 1))), nothing, nothing)
         step = self._step()
         if step not in self._beliefs:
-            if self._model is None:
-                self._model = self._make_model(self._core, self._core_k, deepcopy(self._rng))
             constraints = self.knowledge.constraints().take(self._rows)
             last = next(reversed(self._beliefs.values()), None)
-            belief = self._beliefs[step] = self._model.refit(constraints, last)
+            belief = self._beliefs[step] = self._fitted().refit(constraints, last)
             kept = max(2, HISTORY_SIZE // (belief.fit.membership.size + 10 * self._core.n + 10_000))
             self._beliefs = dict(list(self._beliefs.items())[-kept:])
         return self._beliefs[step]

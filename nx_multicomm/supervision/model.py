@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -32,6 +32,11 @@ class Constraints:
     @property
     def answered(self) -> Array:
         return np.flatnonzero(self.group >= 0)
+
+    @property
+    def labelled(self) -> Array:
+        """Marks the nodes whose label is known."""
+        return np.append(self.named, False)[self.group]
 
     def totals(self, values: Any) -> Any:
         """Sum the rows of an n x c array over each group."""
@@ -64,11 +69,16 @@ class Belief:
     fit: Fit
     doubt: Array
     typicality: Array
-    checks: Sequence[tuple[int, int]] = ()
+    checks: Iterable[tuple[int, int]] = ()
     state: Any = None
 
 
 class Model(Protocol):
+    """`unsupervised` is the fit without answers. Merges and splits are judged on `network`."""
+
+    unsupervised: Fit
+    network: Network
+
     def refit(self, constraints: Constraints, last: Belief | None) -> Belief:
         """Fit to the constraints, starting from `last` if there is one.
 

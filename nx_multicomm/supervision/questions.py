@@ -48,9 +48,8 @@ def _by_doubt(belief: Belief, skip: Array) -> Iterator[int]:
 def _label_questions(
     belief: Belief, knowledge: Knowledge, constraints: Constraints
 ) -> Iterator[Question]:
-    labelled = np.append(constraints.named, False)[constraints.group]
     seen = set()
-    for row in _by_doubt(belief, labelled):
+    for row in _by_doubt(belief, constraints.labelled):
         unit = _unit(constraints, row)
         if unit not in seen and knowledge.is_open((row,)):
             seen.add(unit)

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from nx_multicomm.jit import kernel
 from nx_multicomm.linalg.dense import map_rows
 from nx_multicomm.linalg.products import Operator
+from nx_multicomm.methods.hubs import leaders
 from nx_multicomm.methods.recommended.blocks import Blocks
 from nx_multicomm.methods.recommended.sources import Sources
 from nx_multicomm.methods.relabel import one_hot
@@ -91,6 +92,20 @@ class MeanField:
                 break
         return field
 
+    def credit(self, field: Array) -> float:
+        """The factor, at most 1, that makes the log odds of `field` honest.
+
+        If links were independent, the variance of the odds would be at most about twice their
+        mean. Real links repeat each other, which inflates the variance by as much as the odds.
+        """
+        if field.shape[1] < 2:
+            return 1.0
+        lead = leaders(field)[1].astype(np.float64)
+        degree = self.adjacency.sum(axis=1).astype(np.float64)
+        degree -= degree.mean()
+        unexplained = lead.var() - (lead @ degree) ** 2 / (len(lead) * (degree @ degree) + 1e-30)
+        return float(2 * lead.mean() / unexplained) if unexplained > 2 * lead.mean() else 1.0
+
     def sparse_membership(self, labels: Array) -> sp.csr_array:
         """One update from hard labels, over each node's own and neighbouring communities only."""
         own = one_hot(labels)
@@ -106,6 +121,12 @@ class MeanField:
         linked.data = np.where(odds > 1e-4, odds / np.bincount(rows, odds)[rows], 0)
         linked.eliminate_zeros()
         return linked
+
+
+def softmax(field: Array) -> Array:
+    membership = np.zeros_like(field)
+    move_towards(membership, field, 1.0)
+    return membership
 
 
 def move_towards(membership: Array, field: Array, step: float) -> float:
@@ -155,5 +176,5 @@ def _move(membership: Array, field: Array, step: float) -> float:
             share = shares[c] + np.float32(step) * change
             shares[c] = share if share > 1e-12 else 0  # subnormal numbers are slow
             moved += abs(change)
-        distance += moved / 2
+        distance += float(moved) / 2
     return distance

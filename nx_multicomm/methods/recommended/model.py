@@ -2,40 +2,91 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
+from functools import cached_property
+
 import numpy as np
 
+from nx_multicomm.linalg.dense import repeatable_blas
+from nx_multicomm.methods.hubs import leaders
+from nx_multicomm.methods.recommended.agenda import agenda
 from nx_multicomm.methods.recommended.blocks import Blocks
-from nx_multicomm.methods.recommended.mean_field import MeanField, fits_densely, move_towards
+from nx_multicomm.methods.recommended.founders import found_communities
+from nx_multicomm.methods.recommended.guidance import guided_field, guided_sparsely
+from nx_multicomm.methods.recommended.mean_field import MeanField, fits_densely, softmax
 from nx_multicomm.methods.recommended.pilot import run_pilot
+from nx_multicomm.methods.recommended.regions import Regions
+from nx_multicomm.methods.recommended.regression import Regression
 from nx_multicomm.methods.recommended.search import Search
+from nx_multicomm.methods.recommended.similarity import Similarity
 from nx_multicomm.methods.recommended.sources import Sources
-from nx_multicomm.methods.relabel import one_hot
-from nx_multicomm.network import Fit, Network
+from nx_multicomm.methods.relabel import compact, one_hot
+from nx_multicomm.network import Array, Fit, Network
 from nx_multicomm.supervision.model import Belief, Constraints
+
+FINAL_STEPS = 8
 
 
 class RecommendedModel:
+    @repeatable_blas()
     def __init__(self, network: Network, k: int | None, rng: np.random.Generator) -> None:
+        self._original, self._k, self._rng = network, k, rng
+        self.network = network
         sources = Sources.of(network, k, rng)
         if sources is None:
+            self._search = None
             labels = np.zeros(network.n, dtype=np.intp)
-            self._fit = Fit(labels, one_hot(labels))
+            self.unsupervised = Fit(labels, one_hot(labels).toarray())
             return
         pilot = run_pilot(sources, rng)
-        search = Search(pilot, rng)
-        labels = search.with_k(k) if k else search.without_k()
-        update = MeanField(pilot.sources, Blocks(sources.links, labels))
-        if fits_densely(network.n, labels.max() + 1):
-            membership = one_hot(labels).toarray()
-            move_towards(membership, update.settle(membership, 8), 1.0)
+        self._search = Search(pilot, rng)
+        self._sources, self.network = pilot.sources, self._search.starts.flat
+        self._blocks = self._search.with_k(k) if k else self._search.without_k()
+        labels = self._blocks.labels
+        update = MeanField(self._sources, self._blocks)
+        self._credit = 1.0
+        if fits_densely(network.n, self._blocks.count):
+            field = update.settle(one_hot(labels).toarray(), FINAL_STEPS)
+            self._credit = update.credit(field)
+            labels, membership = field.argmax(axis=1), softmax(self._credit * field)
         else:
             membership = update.sparse_membership(labels)
-        self._fit = Fit(membership.argmax(axis=1), membership, sources.shares(update.evidence))
+            labels = leaders(membership)[0]
+        self.unsupervised = compact(Fit(labels, membership, sources.shares(update.evidence)))
 
+    @repeatable_blas()
     def refit(self, constraints: Constraints, last: Belief | None) -> Belief:
-        top = (
-            one_hot(self._fit.labels, self._fit.membership.shape[1])
-            .multiply(self._fit.membership)
-            .sum(axis=1)
-        )
-        return Belief(self._fit, -top, top)
+        if self._search is None:
+            return Belief(self.unsupervised, *np.zeros((2, self.network.n)))
+        regions = self._regions
+        founders = found_communities(regions, constraints, self._k)
+        if isinstance(regions.membership, np.ndarray) and fits_densely(self.network.n, founders.count):
+            rows = np.flatnonzero(founders.column >= 0)
+            scores = self._regression.scores(rows, founders.column[rows], founders.count)
+            update = self._update(scores.argmax(axis=1))
+            field = guided_field(update, self._credit, scores, founders, constraints)
+            membership, (labels, lead) = softmax(field), leaders(field)
+        else:
+            update = self._update(regions.labels)
+            membership = guided_sparsely(update, regions, founders)
+            labels, lead = leaders(membership)
+        fit = Fit(labels, membership, self._sources.shares(update.evidence))
+        return agenda(fit, lead, self._adjacency, regions, founders, constraints, self._k)
+
+    def _update(self, labels: Array) -> MeanField:
+        return MeanField(self._sources, Blocks(self._sources.links, labels))
+
+    @property
+    def _adjacency(self) -> Array:
+        return self.network.layers[0].adjacency
+
+    @cached_property
+    def _regions(self) -> Regions:
+        assert self._search is not None
+        fit = self.unsupervised
+        return Regions(self._adjacency, fit.labels, fit.membership, self._search.finer(self._blocks))
+
+    @cached_property
+    def _regression(self) -> Regression:
+        shares = self.unsupervised.weights or {}
+        return Regression(Similarity(self._original, self._adjacency, shares, self._regions, deepcopy(self._rng)))

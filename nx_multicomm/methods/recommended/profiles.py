@@ -32,14 +32,21 @@ def damped(view: View) -> View:
     return replace(view, features=features)
 
 
+def unit_features(view: View) -> sp.csr_array:
+    """A cosine view's TF-IDF rows, of length 1, without the columns that no node has."""
+    features = tf_idf(view).features
+    features.data /= np.abs(features.data).max(initial=1e-300)
+    lengths = np.sqrt((features * features).sum(axis=1))
+    features.data /= np.maximum(lengths, 1e-150).repeat(np.diff(features.indptr))
+    used = np.bincount(features.indices, minlength=features.shape[1]) > 0
+    return features if used.all() else features[:, np.flatnonzero(used)]
+
+
 def principal_axes(view: View, count: int, rng: np.random.Generator) -> Array:
     """The nodes' coordinates on the view's leading axes, with a mean square length of at most 1."""
     known = view.has_data().astype(np.float32)
     if view.metric == "cosine":
-        features = tf_idf(view).features
-        lengths = np.sqrt((features * features).sum(axis=1))
-        features = sp.csr_array(features / np.where(lengths > 0, lengths, 1)[:, None])
-        features = features[:, np.unique(features.indices)]
+        features = unit_features(view)
         forward, backward = Operator(features).__matmul__, Operator(features.T).__matmul__
     else:
         features = view.features.astype(np.float32)

@@ -21,6 +21,7 @@ PLATEAU, NARROW_PLATEAU = 0.07, 0.03
 MAJOR_SHARE = 0.1
 COARSE_RESOLUTIONS = (0.7, 0.5)
 MOST_MOVES = 8
+FINER = 3
 
 
 class Search:
@@ -33,13 +34,13 @@ class Search:
         else:
             weights = np.maximum(pilot.blocks.assortativity, 0) * sources.trust
         weights = weights if weights.any() else sources.trust
-        self._starts = Starts(sources, weights, rng)
+        self.starts = Starts(sources, weights, rng)
         self._shares = weights * self._links.totals / (weights @ self._links.totals)
 
-    def with_k(self, k: int) -> Array:
+    def with_k(self, k: int) -> Blocks:
         if k == 1:
-            return np.zeros(self._links.n, dtype=np.intp)
-        starts = self._starts
+            return Blocks(self._links, np.zeros(self._links.n, dtype=np.intp))
+        starts = self.starts
 
         def clarity(blocks: Blocks) -> float:
             return self._clarity(blocks, POWER_WITH_K)
@@ -60,14 +61,13 @@ class Search:
             last, best = best, max([best, *moves], key=clarity)
             if clarity(best) < clarity(last) + 2e-3:
                 break
-        self.found = found
-        return best.labels
+        return best
 
-    def without_k(self) -> Array:
+    def without_k(self) -> Blocks:
         if self._pilot.k is not None:
             return self.with_k(self._pilot.k)
-        starts = self._starts
-        self.found = found = self._natural()
+        starts = self.starts
+        found = self._natural()
         resolution = 1.0
         for _ in progress(range(4 * MOST_MOVES), "finer communities"):
             peak = self._peak(found)
@@ -86,29 +86,33 @@ class Search:
             found += [self._refined(starts.with_count(best.labels, count)) for count in counts]
             if self._choice(found).count == best.count:
                 break
-        return self._choice(found).labels
+        return self._choice(found)
+
+    def finer(self, blocks: Blocks) -> Array:
+        """A partition that shows where the communities `blocks` have seams."""
+        return self._refined(self.starts.leiden(FINER * max(self._resolution(blocks), 1))).labels
 
     def _natural(self) -> list[Blocks]:
-        guesses = [self._pilot.blocks.labels, *map(self._starts.leiden, COARSE_RESOLUTIONS)]
+        guesses = [self._pilot.blocks.labels, *map(self.starts.leiden, COARSE_RESOLUTIONS)]
         return list(dict.fromkeys(map(self._refined, guesses)))
 
     def _is_beyond_doubt(self, natural: list[Blocks], k: int) -> bool:
         return False
 
     def _other_starts(self, k: int, resolution: float) -> list[Array]:
-        guesses = [self._starts.leiden(resolution)]
+        guesses = [self.starts.leiden(resolution)]
         if fits_densely(self._links.n, k):
-            guesses.append(self._starts.spectral(k))
-            if self._starts.has_attributes:
-                guesses.append(self._starts.smoothed(k))
+            guesses.append(self.starts.spectral(k))
+            if self.starts.has_attributes:
+                guesses.append(self.starts.smoothed(k))
         return guesses
 
     def _counted(self, labels: Array, k: int) -> Blocks:
         """Refined, with exactly k communities."""
-        blocks = self._refined(self._starts.with_count(labels, k))
+        blocks = self._refined(self.starts.with_count(labels, k))
         if blocks.count == k:
             return blocks
-        return Blocks(self._links, self._starts.with_count(blocks.labels, k))
+        return Blocks(self._links, self.starts.with_count(blocks.labels, k))
 
     def _clarity(self, blocks: Blocks, power: float) -> float:
         """On a log scale. The geometric mean asks every source for its support."""

@@ -21,7 +21,6 @@ from nx_multicomm.methods.relabel import one_hot
 from nx_multicomm.network import Array, Layer, Network
 
 SMOOTHING_STEPS = 4
-CARVE = 0
 
 
 class Starts:
@@ -59,10 +58,10 @@ class Starts:
         return bool(self._weights[self._sources.is_view].any())
 
     def with_count(self, labels: Array, k: int) -> Array:
-        return exactly_k(self._flat, labels, k)
+        return exactly_k(self.flat, labels, k)
 
     def carved(self, labels: Array, pieces: Array, k: int) -> Array:
-        """Towards k communities, by setting free the pieces whose leaving costs least modularity."""
+        """Towards k communities, by freeing the pieces whose leaving costs least modularity."""
         count = labels.max() + 1
         if count >= k:
             return labels
@@ -75,14 +74,14 @@ class Starts:
         ties = np.bincount(between.row, within_owner, len(owner)) - inside
         rest = np.bincount(owner, volume)[owner] - volume
         loss = ties - volume * rest / volume.sum()
-        # A piece must be a minority, and hold together better than it holds to the rest.
+        # A piece must be a minority, and have links of its own.
         able = np.flatnonzero((rest > volume) & (inside > 0))
-        freed = able[np.lexsort((loss[able], inside[able] < CARVE * ties[able]))][: k - count]
+        freed = able[np.argsort(loss[able], kind="stable")][: k - count]
         owner[freed] = count + np.arange(len(freed))
         return owner[pieces]
 
     @cached_property
-    def _flat(self) -> Network:
+    def flat(self) -> Network:
         n = self._sources.links.n
         return Network(n, (Layer(0, self._adjacency.astype(np.float64), False, np.ones(n, bool)),))
 

@@ -1,0 +1,58 @@
+"""Memberships that follow the answers."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_multicomm.methods.hubs import best_of_each
+from nx_multicomm.methods.recommended.founders import Founders
+from nx_multicomm.methods.recommended.mean_field import MeanField, softmax
+from nx_multicomm.methods.recommended.regions import Regions
+from nx_multicomm.network import Array
+from nx_multicomm.supervision.model import Constraints
+
+# The nats that a regression score of 1 is worth.
+SHARPNESS = 10
+STEPS = 3
+RULED_OUT = -1e4
+TAU = 1
+
+
+def guided_field(
+    update: MeanField, credit: float, scores: Array, founders: Founders, constraints: Constraints
+) -> Array:
+    """Each node's log odds, from the block model as far as its `credit` goes, else from `scores`."""
+    rows, fixed = constraints.answered, np.flatnonzero(founders.column >= 0)
+    barred = RULED_OUT * founders.barred.toarray()
+
+    def steer(field: Array) -> None:
+        field[rows] = (constraints.totals(field) + barred)[constraints.group[rows]]
+        field[fixed] = RULED_OUT
+        field[fixed, founders.column[fixed]] = 0
+
+    def blend(field: Array) -> None:
+        field *= np.float32(credit * TAU)
+        field += prior
+        steer(field)
+
+    start = np.float32(SHARPNESS) * scores
+    prior = np.float32(1 - credit) * start
+    steer(start)
+    return update.settle(softmax(start), STEPS, blend)
+
+
+def guided_sparsely(update: MeanField, regions: Regions, founders: Founders) -> sp.csr_array:
+    """For very many communities: a piece follows its founders, or else its community's."""
+    fixed = np.flatnonzero(founders.column >= 0)
+
+    def majority(of: Array) -> Array:
+        pairs, votes = np.unique([of[fixed], founders.column[fixed]], axis=1, return_counts=True)
+        return np.append(pairs[1], -1)[best_of_each(pairs[0], votes, of.max() + 1)][of]
+
+    labels = founders.column
+    for guess in (majority(regions.pieces), majority(regions.labels), founders.count + regions.labels):
+        labels = np.where(labels >= 0, labels, guess)
+    membership = update.sparse_membership(np.unique(labels, return_inverse=True)[1])
+    known = sp.csr_array((np.ones(len(fixed)), (fixed, labels[fixed])), membership.shape)
+    return sp.csr_array(membership.multiply((founders.column < 0)[:, None]) + known)

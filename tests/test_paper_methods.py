@@ -1,0 +1,173 @@
+"""UniNMF, PMM, MultiNMF and RLS, against the paper's formulas and planted communities."""
+
+from itertools import islice
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from paper_tables import PAPER_ACCURACY, PAPER_NMI, TWITTER, mean_scores
+from sklearn.decomposition import NMF
+
+import nx_multicomm as mc
+from nx_multicomm.linalg.products import Operator
+from nx_multicomm.methods import multinmf, nmf, rls
+from nx_multicomm.methods.link_edits import edited_rows
+from nx_multicomm.methods.pmm import modularity_eigenpairs
+from nx_multicomm.methods.uninmf import unified_links
+from nx_multicomm.supervision.model import Constraints
+
+UNSUPERVISED = [mc.uninmf, mc.pmm, mc.multinmf]
+
+
+def never_rises(values):
+    return (np.diff(values) <= 1e-6 * values[0]).all() and values[-1] < values[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_nmf_objective_never_rises(seed):
+    links = unified_links(mc.planted_multiplex(150, 4, seed=seed)[0].network)
+    left, right = np.random.default_rng(seed).random((2, 150, 2 + seed), dtype=np.float32)
+    errors = []
+    for reported in islice(nmf.steps(Operator(links), left, right), 30):
+        errors.append(np.square(links.toarray() - left @ right.T, dtype=float).sum())
+        assert reported + np.square(links.data).sum() == pytest.approx(errors[-1], rel=1e-4)
+    assert never_rises(errors)
+    assert min(left.min(), right.min()) >= 0
+
+
+def test_the_factorisation_fits_as_well_as_scikit_learns():
+    links = unified_links(mc.planted_multiplex(600, 6, seed=0)[0].network)
+    left, right = nmf.factorise(Operator(links), 6, np.random.default_rng(0))
+    peer = NMF(6, random_state=0).fit(links).reconstruction_err_
+    assert np.linalg.norm(links.toarray() - left @ right.T) <= peer * (1 + 1e-4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_equation_4_never_rises(seed):
+    shape = {"absent": 0.2, "directed": seed % 2 == 1, "features": 3, "words": 30}
+    network = mc.planted_multiplex(90, 3, seed=seed, **shape)[0].network
+    views = multinmf.view_factors(network, 4)
+    consensus = multinmf.start(views, network.n, 4, np.random.default_rng(seed))
+    values = []
+    for reported in islice(multinmf.steps(views, consensus), 30):
+        values.append(0.0)
+        for view in views:
+            matrix = view.forward @ np.eye(view.forward.shape[1])
+            misfit = np.square(matrix - view.nodes @ view.basis.T, dtype=float).sum()
+            gap = np.square(view.nodes - consensus[view.rows], dtype=float).sum()
+            values[-1] += misfit + 0.01 * gap
+            assert matrix.sum() == pytest.approx(network.n, rel=1e-4)
+            np.testing.assert_allclose(view.basis.sum(axis=0), 1, rtol=1e-4)
+            assert min(matrix.min(), view.basis.min(), view.nodes.min()) >= 0
+        assert reported == pytest.approx(values[-1], rel=1e-4)
+    assert never_rises(values)
+
+
+@pytest.mark.parametrize("size", [20, 120])
+def test_pmm_takes_the_eigenvectors_of_the_modularity_matrix(size):
+    graph = nx.planted_partition_graph(4, size, 12 / size, 1 / size, seed=0)
+    adjacency = nx.to_scipy_sparse_array(graph, dtype=float)
+    scales = (adjacency.sum(axis=1) + adjacency.sum(axis=1).mean()) ** -0.5
+    spectrum, basis = np.linalg.eigh(nx.modularity_matrix(graph) * np.outer(scales, scales))
+    values, vectors = modularity_eigenpairs(adjacency, 3, np.random.default_rng(0))
+    np.testing.assert_allclose(values, spectrum[:-4:-1], atol=1e-3)
+    assert np.linalg.svd(basis[:, -3:].T @ vectors)[1].min() > 0.999
+
+
+@pytest.mark.parametrize("method", UNSUPERVISED)
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"mixing": [0.1, 0.2], "directed": True},
+        {"mixing": [0.15] * 3, "absent": 0.15},
+        {"mixing": [0.3] * 30},
+        {"mixing": [], "features": 12, "attribute_mixing": 0.2},
+        {"mixing": [], "words": 200, "attribute_mixing": 0.2},
+    ],
+    ids=["directed", "absent", "many layers", "measurements", "words"],
+)
+def test_planted_communities_are_found(method, shape):
+    multiplex, truth = mc.planted_multiplex(500, 5, size_ratio=2, seed=1, **shape)
+    assert mc.nmi(truth, method(multiplex, 5, seed=0)) > 0.85
+
+
+@pytest.mark.parametrize("method", UNSUPERVISED)
+@pytest.mark.parametrize("heavy", [0, 1])
+def test_the_heavier_layer_wins(method, heavy):
+    drawn = [mc.planted_multiplex(300, 3, mixing=0.05, degree=16, seed=seed) for seed in range(2)]
+    layers = [multiplex.to_networkx()["layer0"] for multiplex, _ in drawn]
+    parts = method(layers, 3, layer_weights={heavy: 10}, seed=0)
+    assert mc.nmi(drawn[heavy][1], parts) > 0.85
+
+
+def test_rls_without_answers_is_uninmf():
+    multiplex, _ = mc.planted_multiplex(200, 4, mixing=[0.5, 0.5], seed=0)
+    assert mc.rls_uninmf(multiplex, 4, seed=3) == mc.uninmf(multiplex, 4, seed=3)
+
+
+def test_links_are_cut_between_groups_and_added_to_hubs():
+    links = nx.to_scipy_sparse_array(nx.path_graph(7), dtype=np.float32)
+    # Groups 0 and 1 have labels; 2 is known to differ from 1; nothing more is known of 3.
+    group, named = np.array([0, 1, 2, 3, -1, 0, 0]), np.array([True, True, False, False])
+    constraints = Constraints(group, named, np.array([[1, 2]]))
+    rows = edited_rows(links, constraints, typicality=np.arange(7.0))
+    linked = {int(u): set(rows[[row]].indices) for row, u in enumerate(constraints.answered)}
+    assert linked == {0: {6}, 1: set(), 2: {3}, 3: {2, 4}, 5: {4, 6}, 6: {0, 5}}
+
+
+def split_and_merged():
+    """Class 0 is two far-apart clumps, while classes 1 and 2 are close to each other."""
+    chances = np.full((4, 4), 0.002) + np.diag([0.4] * 4)
+    chances[2, 3] = chances[3, 2] = 0.08
+    graph = nx.stochastic_block_model([50] * 4, chances.tolist(), seed=0)
+    return graph, {node: max(node // 50 - 1, 0) for node in graph}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_labels_repair_a_split_and_a_merge(seed):
+    graph, truth = split_and_merged()
+    assert mc.accuracy(truth, mc.uninmf(graph, 3, seed=seed)) < 0.6
+    known = {node: truth[node] for node in range(seed, 200, 25)}
+    assert mc.accuracy(truth, mc.rls_uninmf(graph, 3, known_labels=known, seed=seed)) > 0.95
+    asked = mc.rls_uninmf(graph, 3, label_oracle=truth.get, budget=20, seed=seed)
+    assert mc.accuracy(truth, asked) > 0.95
+
+
+def test_pair_questions_repair_a_split_and_a_merge():
+    graph, truth = split_and_merged()
+    parts = mc.rls_uninmf(graph, 3, oracle=lambda u, v: truth[u] == truth[v], budget=40, seed=0)
+    assert mc.accuracy(truth, parts) > 0.95
+
+
+@pytest.mark.parametrize("share", [rls.REFIT_SHARE, 0.05], ids=["refitted", "nudged"])
+def test_answers_help_the_nodes_that_were_not_asked_about(monkeypatch, share):
+    monkeypatch.setattr(rls, "REFIT_SHARE", share)
+    multiplex, truth = mc.planted_multiplex(400, 4, mixing=[0.45, 0.5], seed=0)
+    parts = mc.rls_uninmf(multiplex, 4, label_oracle=truth.community_of.get, budget=60, seed=0)
+    unasked = set(multiplex.nodes) - {nodes[0] for nodes, _ in parts.answers}
+
+    def accuracy(found):
+        return mc.accuracy(*({u: p.community_of[u] for u in unasked} for p in (truth, found)))
+
+    assert accuracy(parts) > accuracy(mc.uninmf(multiplex, 4, seed=0))
+
+
+def test_a_job_that_cannot_fit_is_refused_at_once():
+    n = 300_000
+    ring = sp.eye_array(n, k=1, format="csr")
+    for method in (*UNSUPERVISED, mc.rls_uninmf):
+        with pytest.raises(MemoryError, match="GiB"):
+            method(ring, n)
+
+
+@pytest.mark.parametrize("method", ["uninmf", "pmm", "multinmf"])
+def test_the_twitter_sets_without_answers(data, method):
+    assert np.mean([mean_scores(method, name, seeds=1)[0] for name in TWITTER]) >= 72
+
+
+@pytest.mark.parametrize("name", TWITTER)
+def test_the_twitter_sets_with_the_papers_answers(data, name):
+    nmi, accuracy, _ = mean_scores("rls_uninmf", name, seeds=1)
+    assert nmi >= min(PAPER_NMI["rls_uninmf"][TWITTER.index(name)], 98.60)
+    assert accuracy >= min(PAPER_ACCURACY["rls_uninmf"][TWITTER.index(name)], 98.79)
