@@ -75,7 +75,11 @@ def accuracy() -> None:
         for name, method in OURS.items():
             scores = [100 * mc.nmi(truth, method(multiplex)) for multiplex, truth in cases]
             peer = [run_igraph(name, summed(m), truth)[1] for m, truth in cases if name in IGRAPH]
-            cells = f"{mean(scores):.1f}", f"{min(scores):.1f}", f"{mean(peer):.1f}" if peer else "-"
+            cells = (
+                f"{mean(scores):.1f}",
+                f"{min(scores):.1f}",
+                f"{mean(peer):.1f}" if peer else "-",
+            )
             print_row([", ".join(map(str, mixing)), name, *cells])
 
 
@@ -150,7 +154,11 @@ def wikispeedia() -> None:
         seconds, found = timed(partial(OURS[name], flows))
         score = mc.nmi(subject, {page: found.community_of[page] for page in subject})
         tops = [", ".join(sorted(part, key=traffic.get, reverse=True)[:2]) for part in found[:4]]
-        cells = f"{nx.community.modularity(flows, found):.2f}", f"{100 * score:.0f}", "; ".join(tops)
+        cells = (
+            f"{nx.community.modularity(flows, found):.2f}",
+            f"{100 * score:.0f}",
+            "; ".join(tops),
+        )
         print_row([name, f"{seconds:.2f}", sum(len(part) >= 20 for part in found), *cells])
 
 

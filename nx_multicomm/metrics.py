@@ -44,7 +44,7 @@ def nmi(truth: Any, found: Any) -> float:
     Examples
     --------
     >>> import nx_multicomm as mc
-    >>> mc.nmi([{1, 2}, {3, 4}], [{1}, {2}, {3}, {4}])
+    >>> round(mc.nmi([{1, 2}, {3, 4}], [{1}, {2}, {3}, {4}]), 6)
     0.5
     """
     table = _contingency(truth, found)

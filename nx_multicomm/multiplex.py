@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from nx_multicomm.convert.attributes import is_missing, named_views, read_view, shared_order
-from nx_multicomm.convert.edges import EdgeArrays, OwnLayer, align_layer, edge_matrix
+from nx_multicomm.convert.edges import EdgeArrays, OwnLayer, align_layer, edge_matrix, index_type
 from nx_multicomm.convert.features import align_view
 from nx_multicomm.convert.layers import read_layers
 from nx_multicomm.convert.nodes import NodeIndex, node_list, require_matching_ids, require_overlap
@@ -94,7 +94,8 @@ class Multiplex:
         """
         self = cls.__new__(cls)
         index = NodeIndex([nodes])
-        n, rows = len(index), index.rows.astype(np.int32 if len(index) < 2**31 else np.int64)
+        n = len(index)
+        rows: Array = index.rows.astype(index_type(n))
         aligned = []
         for name, edges in layers.items():
             moved = replace(edges, sources=rows[edges.sources], targets=rows[edges.targets])

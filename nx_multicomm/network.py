@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -87,6 +87,15 @@ class Network:
         for source in self.sources:
             found |= source.has_data()
         return found
+
+    def with_weights(self, weights: Mapping[Hashable, float]) -> Network:
+        """The network on the sources that have data and a weight above zero."""
+
+        def used(sources: tuple[Any, ...]) -> tuple[Any, ...]:
+            weighted = (replace(source, weight=weights[source.name]) for source in sources)
+            return tuple(source for source in weighted if source.weight and source.has_data().any())
+
+        return replace(self, layers=used(self.layers), views=used(self.views))
 
     def take(self, order: Array) -> Network:
         """The network on the nodes `order`, renumbered in that order."""

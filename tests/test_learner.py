@@ -31,7 +31,7 @@ def test_the_learner_is_the_loop_of_multiplex_communities(planted):
 
 @pytest.mark.parametrize("questions", ["label", "pair"])
 def test_undo_returns_to_the_same_question_and_result(planted, questions):
-    layers, truth = planted
+    layers, _ = planted
     learner = mc.ActiveLearner(layers, 5, questions, seed=0)
     history = []
     for _ in range(5):
@@ -105,7 +105,7 @@ def test_a_version_1_file_opens_whole():
         ('{"format": "nx-multicomm answers", "version": 2}', "version 2"),
         ('{"format": "nx-multicomm answers", "version": 1, "answers": [{"node": 1}]}', "answer 1"),
         (
-            '{"format": "nx-multicomm answers", "version": 1, "answers": [{"node": 9, "label": 1}]}',
+            '{"format": "nx-multicomm answers", "version": 1, "answers":[{"node": 9, "label": 1}]}',
             "9 is not a node",
         ),
     ],

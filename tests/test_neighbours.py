@@ -68,7 +68,7 @@ def test_large_searches_find_nine_in_ten(approximate, kind):
     rng = np.random.default_rng(0)
     shape = (2_500, 2 if kind == "plane" else 12)
     features = words(2_500, rng) if kind == "words" else rng.normal(size=shape)
-    assert 0.9 <= recall(features, nearest_neighbours(view_of(features), 10), 10)
+    assert recall(features, nearest_neighbours(view_of(features), 10), 10) >= 0.9
     assert recall(features, nearest_neighbours(view_of(features), 10, exact=True), 10) == 1
 
 

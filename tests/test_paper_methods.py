@@ -143,14 +143,14 @@ def test_pair_questions_repair_a_split_and_a_merge():
 @pytest.mark.parametrize("share", [rls.REFIT_SHARE, 0.05], ids=["refitted", "nudged"])
 def test_answers_help_the_nodes_that_were_not_asked_about(monkeypatch, share):
     monkeypatch.setattr(rls, "REFIT_SHARE", share)
-    multiplex, truth = mc.planted_multiplex(400, 4, mixing=[0.45, 0.5], seed=0)
-    parts = mc.rls_uninmf(multiplex, 4, label_oracle=truth.community_of.get, budget=60, seed=0)
-    unasked = set(multiplex.nodes) - {nodes[0] for nodes, _ in parts.answers}
-
-    def accuracy(found):
-        return mc.accuracy(*({u: p.community_of[u] for u in unasked} for p in (truth, found)))
-
-    assert accuracy(parts) > accuracy(mc.uninmf(multiplex, 4, seed=0))
+    gains = []
+    for seed in range(10):
+        multiplex, truth = mc.planted_multiplex(400, 4, mixing=[0.45, 0.5], seed=seed)
+        parts = mc.rls_uninmf(multiplex, 4, label_oracle=truth.community_of.get, budget=60, seed=0)
+        asked = {nodes[0] for nodes, _ in parts.answers}
+        rest = {u: label for u, label in truth.community_of.items() if u not in asked}
+        gains.append(mc.accuracy(rest, parts) - mc.accuracy(rest, mc.uninmf(multiplex, 4, seed=0)))
+    assert np.mean(gains) > 0.01
 
 
 def test_a_job_that_cannot_fit_is_refused_at_once():

@@ -114,7 +114,11 @@ def test_a_networkx_instance_is_cleared_and_filled(layers):
 
 @pytest.mark.parametrize(
     ("arguments", "error"),
-    [({"n_neighbors": 0}, ValueError), ({"n_neighbors": 2.5}, TypeError), ({"create_using": dict}, TypeError)],
+    [
+        ({"n_neighbors": 0}, ValueError),
+        ({"n_neighbors": 2.5}, TypeError),
+        ({"create_using": dict}, TypeError),
+    ],
 )
 def test_bad_arguments_are_named(layers, arguments, error):
     with pytest.raises(error, match=next(iter(arguments))):

@@ -62,12 +62,7 @@ def prepare(
     if not whole.sources and not whole.n:
         raise ValueError("there are no layers and no attributes")
     weights = source_weights(whole, layer_weights)
-
-    def used(sources: tuple[Any, ...]) -> tuple[Any, ...]:
-        weighted = (replace(source, weight=weights[source.name]) for source in sources)
-        return tuple(source for source in weighted if source.weight and source.has_data().any())
-
-    network = Network(whole.n, used(whole.layers), used(whole.views), layer_weights is not None)
+    network = replace(whole.with_weights(weights), weighted=layer_weights is not None)
     return Prepared(multiplex, network, weights)
 
 

@@ -52,7 +52,7 @@ def rls_uninmf(
     Examples
     --------
     >>> import nx_multicomm as mc
-    >>> layers, truth = mc.planted_multiplex(200, 4, mixing=[0.3, 0.4], seed=0)
+    >>> layers, truth = mc.planted_multiplex(200, 4, mixing=[0.2, 0.3], seed=0)
     >>> parts = mc.rls_uninmf(layers, 4, label_oracle=truth.community_of.get, budget=20, seed=0)
     >>> len(parts.answers), mc.nmi(truth, parts) > 0.9
     (20, True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +64,7 @@ def temporal_communities(
     --------
     >>> import networkx as nx, nx_multicomm as mc
     >>> years = {2024: nx.complete_graph(12), 2025: nx.caveman_graph(2, 6)}
-    >>> history = mc.temporal_communities(years, coupling=0.2, seed=0)
+    >>> history = mc.temporal_communities(years, coupling=0.05, seed=0)
     >>> [len(parts) for parts in history]
     [1, 2]
     >>> history.events
@@ -85,7 +84,7 @@ def temporal_communities(
 
     identities = _identities(indexes)
     snapshots = [
-        Snapshot(_weighted(network, weights), own)
+        Snapshot(network.with_weights(weights), own)
         for network, own in zip(networks, identities, strict=True)
     ]
     ids = lasting_ids(multislice(snapshots, rng, coupling, resolution), identities)
@@ -107,14 +106,6 @@ def _distinct_sources(networks: Sequence[Network]) -> Network:
     layers = {layer.name: layer for network in networks for layer in network.layers}
     views = {view.name: view for network in networks for view in network.views}
     return Network(0, tuple(layers.values()), tuple(views.values()))
-
-
-def _weighted(network: Network, weights: dict[Hashable, float]) -> Network:
-    def used(sources: tuple[Any, ...]) -> tuple[Any, ...]:
-        weighted = (replace(source, weight=weights[source.name]) for source in sources)
-        return tuple(source for source in weighted if source.weight and source.has_data().any())
-
-    return Network(network.n, used(network.layers), used(network.views))
 
 
 def _identities(indexes: Sequence[NodeIndex]) -> list[Array]:

@@ -64,8 +64,8 @@ def as_weights(values: list[Any], name: Hashable, edge_at: Callable[[int], Any])
 
 def edge_matrix(edges: EdgeArrays, n: int) -> sp.coo_array:
     """The edges as a matrix, with undirected ones in both directions."""
-    sources = np.asarray(edges.sources, dtype=index_type(n))
-    targets = np.asarray(edges.targets, dtype=index_type(n))
+    sources: Array = np.asarray(edges.sources, dtype=index_type(n))
+    targets: Array = np.asarray(edges.targets, dtype=index_type(n))
     weights = np.ones(len(sources)) if edges.weights is None else np.array(edges.weights, float)
     if not edges.directed:
         loops = sources == targets

@@ -95,7 +95,7 @@ def _rows(adjacency: Mapping[Hashable, Any], nodes: list[Hashable]) -> list[Any]
 def _entries(rows: list[Any]) -> tuple[Array, Array]:
     """The row and the value of every entry."""
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
-    owners = np.repeat(np.arange(len(rows), dtype=index_type(len(rows))), lengths)
+    owners: Array = np.repeat(np.arange(len(rows), dtype=index_type(len(rows))), lengths)
     return owners, np.fromiter(_values(rows), object, len(owners))
 
 

@@ -74,7 +74,7 @@ def _check_ids(table: Table, nodes: list[str], sources: Array, targets: Array) -
     first = nodes[sources[0]], nodes[targets[0]]
     if sorted(re.sub(r"^\d+", "7", node) for node in first) == ["7", "7.0"]:
         pointed = np.array([node.endswith(".0") for node in nodes])
-        if (pointed[sources] == pointed[sources[0]]).all() and (pointed[targets] == pointed[targets[0]]).all():
+        if all((pointed[column] == pointed[column[0]]).all() for column in (sources, targets)):
             raise table.fault(0, f"the two columns write ids in different ways, as in {first}")
     if notes.isEnabledFor(logging.INFO) and (pair := lookalikes(nodes)):
         notes.info("%s: %r and %r are two nodes", table.path, *(nodes[i] for i in pair))

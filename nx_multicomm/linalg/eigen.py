@@ -113,7 +113,11 @@ def _filtered(
     def advance(image: Array, current: Array, previous: Array, first: bool = False) -> Array:
         image = np.ascontiguousarray(image, kind)
         weights = kind(centre), kind((1 if first else 2) / radius), kind(not first)
-        map_rows(lambda rows: _recur(*(a[rows].ravel() for a in (image, current, previous)), *weights), *image.shape)
+
+        def update(rows: slice) -> None:
+            _recur(image[rows].ravel(), current[rows].ravel(), previous[rows].ravel(), *weights)
+
+        map_rows(update, *image.shape)
         return image
 
     previous, current = block, advance(image, block, block, first=True)

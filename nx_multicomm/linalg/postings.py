@@ -139,7 +139,7 @@ def take_all(totals: Array, touched: Array, count: int, sums: Array) -> int:
         node, total = touched[index], sums[index]
         touched[kept], sums[kept] = node, total
         kept += np.uint64(total > LEAST_SIMILARITY)
-    return np.int64(kept)
+    return np.int64(kept)  # type: ignore[return-value]
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from ..jit import kernel
@@ -33,10 +35,11 @@ def to_ranks(values: Array, items: Array, masses: Array, scratch: tuple[Array, .
         mask += mask + 1
     for slot in range(mask + 1):
         table[slot] = -1
-    count, unit = np.int64(0), 1.0  # a literal 0 would have the sort compiled twice
+    count: Any = np.int64(0)  # a literal 0 would have the sort compiled twice
+    unit = 1.0
     for index in range(len(values)):
         bits = np.int64(np.float32(values[index]).view(np.int32))  # ordered as the floats are
-        slot = ((bits * 0x5851F42D4C957F2D) >> 32) & mask
+        slot = int(((bits * 0x5851F42D4C957F2D) >> 32) & mask)
         group = np.int64(table[np.uint64(slot)])
         while group >= 0 and keys[0, np.uint64(group)] >> 32 != bits:
             slot = (slot + 1) & mask

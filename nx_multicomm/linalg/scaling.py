@@ -20,3 +20,12 @@ def scaled_both_ways(
     values = matrix.data * scales.repeat(np.diff(matrix.indptr))
     values *= (scales if columns is None else columns).take(matrix.indices)
     return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def unit_sparse_rows(matrix: sp.csr_array) -> sp.csr_array:
+    """The matrix with rows of length 1, sharing the indices of `matrix`."""
+    values = matrix.data / np.abs(matrix.data).max(initial=np.finfo(matrix.dtype).tiny)
+    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    lengths = np.sqrt(np.bincount(rows, np.square(values), matrix.shape[0]))
+    values /= np.where(lengths > 0, lengths, 1)[rows]
+    return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

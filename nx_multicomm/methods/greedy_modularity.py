@@ -25,7 +25,7 @@ def greedy_modularity(network: Network, k: int | None, rng: np.random.Generator)
     seconds = SECONDS_PER_STEP * (nodes**1.5 * edges**0.5).sum()
     seconds += SECONDS_PER_HUB_STEP * float(np.diff(flat.adjacency.indptr).max()) ** 2
     refuse_if_too_large("Greedy modularity", flat.adjacency, "multiplex_leiden", seconds)
-    return Fit(cut(flat, greedy_merges(flat.adjacency, watched=seconds > WATCHED_SECONDS), k))
+    return Fit(cut(flat, greedy_merges(flat.adjacency, watched=bool(seconds > WATCHED_SECONDS)), k))
 
 
 def greedy_merges(adjacency: sp.csr_array, resolution: float = 1.0, watched: bool = False) -> Array:

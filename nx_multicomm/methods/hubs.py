@@ -15,6 +15,10 @@ from ..supervision.model import Belief
 
 EXPLORE_EVERY = 2
 DIFFUSION_STEPS = 4
+# A node with this lead over its second community is not on a boundary.
+SURE = 0.6
+CHECKS = 3
+MISPLACED = 0.2
 
 
 def read_belief(shares: Array, verified: Array, links: Operator, state: Any) -> Belief:
@@ -25,16 +29,24 @@ def read_belief(shares: Array, verified: Array, links: Operator, state: Any) -> 
     merit = typicality.copy()
     merit[verified] = 1
     hubs = best_of_each(labels, merit, count)
-    checks = _overlapping_hubs(shares, hubs)
-    if 0 < len(verified) < len(shares) and (hubs < 0).any():
-        # A community is missing, and may hide inside another, where no node is in doubt.
-        if len(verified) % EXPLORE_EVERY == 0:
-            remote = _most_remote(links, verified)
-            doubt[remote] = 0.5
-            checks.insert(0, (remote, int(hubs[labels[remote]])))
-        _occupy(np.flatnonzero(hubs < 0), labels, shares, doubt, verified)
+    # A community that is missing hides inside another, and so does any fault that leaves no doubt.
+    searching = (hubs < 0).any() or np.delete(doubt, verified).max(initial=-1) < -SURE
+    first = []
+    if searching and 0 < len(verified) < len(shares) and len(verified) % EXPLORE_EVERY == 0:
+        remote = _most_remote(links, verified)
+        doubt[remote] = 0.5
+        first.append((remote, int(hubs[labels[remote]])))
     # A hub's label names a whole community, so hubs are asked about before the boundary.
     doubt[np.setdiff1d(hubs[hubs >= 0], verified)] = 1
+
+    def checks() -> list[tuple[int, int]]:
+        # A node refused by the community of all its links shows that two others must be one.
+        pull = (links @ shares)[verified]
+        misplaced = pull[np.arange(len(verified)), labels[verified]] < MISPLACED * pull.sum(axis=1)
+        return (
+            _overlapping_hubs(shares, hubs, CHECKS if searching or misplaced.any() else 1) + first
+        )
+
     return Belief(Fit(labels, shares), doubt, typicality, checks, state)
 
 
@@ -44,7 +56,11 @@ def leaders(values: Any) -> tuple[Array, Array]:
         columns, starts, values = values.indices, values.indptr, values.data
     else:
         columns, starts = None, np.arange(len(values) + 1) * values.shape[1]
-    best, lead = _leaders(values.ravel().astype(np.float32, copy=False), starts.astype(np.int64), 0.0 if columns is not None else -1e9)
+    best, lead = _leaders(
+        values.ravel().astype(np.float32, copy=False),
+        starts.astype(np.int64),
+        0.0 if columns is not None else -1e9,
+    )
     return (best - starts[:-1] if columns is None else columns[best]), lead
 
 
@@ -81,15 +97,16 @@ def best_of_each(labels: Array, merit: Array, count: int) -> Array:
     return best
 
 
-def _overlapping_hubs(shares: Array, hubs: Array) -> list[tuple[int, int]]:
-    """Pair each community's hub with that of the community it overlaps most: they may be one."""
-    overlap = gram(shares)
-    sizes = np.sqrt(overlap.diagonal()) + 1e-20
+def _overlapping_hubs(shares: Array, hubs: Array, count: int) -> list[tuple[int, int]]:
+    """Pair each hub with those of the `count` communities it overlaps most: they may be one."""
+    overlap = gram(shares)[np.ix_(hubs >= 0, hubs >= 0)]
+    sizes, hubs = np.sqrt(overlap.diagonal()) + 1e-20, hubs[hubs >= 0]
     overlap /= np.outer(sizes, sizes)
-    overlap[hubs < 0] = overlap[:, hubs < 0] = 0
-    np.fill_diagonal(overlap, 0)
-    closest, amounts = overlap.argmax(axis=1), overlap.max(axis=1)
-    return [(int(hubs[c]), int(hubs[closest[c]])) for c in np.argsort(-amounts) if amounts[c] > 0]
+    np.fill_diagonal(overlap, -1)
+    closest = np.argsort(-overlap, axis=1, kind="stable")[:, : min(count, len(hubs) - 1)]
+    order = np.argsort(-np.take_along_axis(overlap, closest, axis=1), axis=None, kind="stable")
+    firsts = hubs.repeat(closest.shape[1])
+    return list(zip(firsts[order].tolist(), hubs[closest.ravel()[order]].tolist(), strict=True))
 
 
 def _most_remote(links: Operator, verified: Array) -> int:
@@ -100,12 +117,3 @@ def _most_remote(links: Operator, verified: Array) -> int:
         reach += links @ reach
     reach[verified, 0] = np.inf
     return int((reach[:, 0] / reach[:, 1]).argmin())
-
-
-def _occupy(empty: Array, labels: Array, shares: Array, doubt: Array, verified: Array) -> None:
-    """Put one doubtful node in each empty community: splitting another would undo the answers."""
-    order = np.argsort(-doubt)
-    for node, community in zip(order[~np.isin(order, verified)], empty, strict=False):
-        swapped = [labels[node], community]
-        shares[node, swapped] = shares[node, swapped[::-1]]
-        labels[node] = community

@@ -102,5 +102,5 @@ def _sweep(
             for j in range(k):
                 factor[at, j] = tile[j, row]
                 total += tile[j, row] * targets[at, j]
-            overlap += total
+            overlap += float(total)
     return overlap

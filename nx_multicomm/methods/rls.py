@@ -27,10 +27,6 @@ REPAIR_STEPS = 10
 REFIT_SHARE = 1 / 2_000
 # A column changes hands when it is outvoted by this much of one clear node.
 VOTE_MARGIN = 0.25
-STICK=1
-CUT=0
-POW=1
-RATIO=1
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +73,7 @@ class RobustLinkSelection:
             return last
         nodes, shares = constraints.answered, last.fit.membership
         links = edited_rows(self._links, constraints, last.typicality)
-        scores = STICK * constraints.totals(shares) + _group_evidence(constraints, links, shares)
+        scores = constraints.totals(shares) + _group_evidence(constraints, links, shares)
         # A group that fits nowhere takes a community with no column before any other.
         scores += 1e-3 * (np.bincount(last.state.owner, minlength=shares.shape[1]) == 0)
         communities = group_columns(constraints, scores)[constraints.group[nodes]]
@@ -100,11 +96,11 @@ class RobustLinkSelection:
         favourite = evidence.argmax(axis=1)
         votes = np.zeros((columns, count))
         clarity = evidence.max(axis=1) / (evidence.sum(axis=1) + 1e-20)
-        np.add.at(votes, (favourite, verified.communities), np.maximum(clarity - CUT, 0) ** POW)
+        np.add.at(votes, (favourite, verified.communities), clarity)
         owner = factors.owner.copy()
         spare = COLUMNS_PER_COMMUNITY * self._k - columns
         for column in np.flatnonzero(
-            votes.max(axis=1) > RATIO*votes[np.arange(columns), owner] + VOTE_MARGIN
+            votes.max(axis=1) > votes[np.arange(columns), owner] + VOTE_MARGIN
         ):
             needed = owner[column] in verified.communities and (owner == owner[column]).sum() == 1
             if spare > 0 or not needed:

@@ -41,9 +41,8 @@ def attach() -> None:
         short = "multiplex" if name == "multiplex_communities" else name
         method = _method(f"community_{short}", function, _clustering, CLUSTERING)
         add_attribute(ig.Graph, method.__name__, method)
-    if "unified_graph" in FUNCTIONS:
-        method = _method("unified_graph", FUNCTIONS["unified_graph"], _digraph, DIGRAPH)
-        add_attribute(ig.Graph, method.__name__, method)
+    method = _method("unified_graph", FUNCTIONS["unified_graph"], _digraph, DIGRAPH)
+    add_attribute(ig.Graph, method.__name__, method)
 
 
 def _method(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,7 +16,7 @@ from nx_multicomm.supervision.model import Constraints
 DEAD_ENDS = 5_000
 
 
-def group_columns(constraints: Constraints, scores: Array, *, grow: bool = False) -> Array:
+def group_columns(constraints: Constraints, scores: Any, *, grow: bool = False) -> Array:
     """A column for each group, with high `scores` (groups x columns, dense or CSR, not negative).
 
     Columns past the last are new ones. They are used only where the answers leave no other way

@@ -62,8 +62,10 @@ class Inquiry:
             doubt, typicality = np.full((2, n), -np.inf)
             doubt[rows], typicality[rows] = belief.doubt, belief.typicality
             fit, _ = widened(belief.fit, rows, n, 0)
-            checks = ((int(rows[u]), int(rows[v])) for u, v in belief.checks)
-            belief = Belief(fit, doubt, typicality, checks)
+            core_checks = belief.checks
+            belief = Belief(
+                fit, doubt, typicality, lambda: rows[np.array(core_checks(), int)].tolist()
+            )
         return choose(kind, count, belief, self.knowledge, self.knowledge.constraints())
 
     def result(self) -> tuple[Fit, Array | None]:

@@ -71,7 +71,7 @@ class Knowledge:
         elif len(question) == 1:
             self._add_label(question[0], answer)
         elif answer:
-            self._join(*question, f"{self._pair(*question)} are together")
+            self._join(question[0], question[1], f"{self._pair(*question)} are together")
         else:
             self._part(*question)
 

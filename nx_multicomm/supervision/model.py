@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -61,7 +61,7 @@ class Belief:
     """A model's state after some answers. Never changed once made, so that undo can return to it.
 
     `fit` has a membership. `doubt` ranks the nodes for asking, highest first. `typicality` ranks
-    the nodes of each community as its representative. `checks` are pair questions about the
+    the nodes of each community as its representative. `checks` lists pair questions about the
     structure, asked before any other: whether two communities are one, or one is two. `state` is
     the model's own.
     """
@@ -69,7 +69,7 @@ class Belief:
     fit: Fit
     doubt: Array
     typicality: Array
-    checks: Iterable[tuple[int, int]] = ()
+    checks: Callable[[], list[Any]] = list
     state: Any = None
 
 

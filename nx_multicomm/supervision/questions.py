@@ -78,7 +78,7 @@ def _pair_questions(
                 strays.append(row)
 
     subjects, pairs = set(), set()
-    for u, v in chain(filter(knowledge.is_open, belief.checks), comparisons()):
+    for u, v in chain(filter(knowledge.is_open, belief.checks()), comparisons()):
         pair = frozenset((_unit(constraints, u), _unit(constraints, v)))
         if _unit(constraints, u) not in subjects and pair not in pairs:
             subjects.add(_unit(constraints, u))

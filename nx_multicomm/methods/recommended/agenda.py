@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
 
 from nx_multicomm.methods.hubs import best_of_each
 from nx_multicomm.methods.recommended.founders import Founders
-from nx_multicomm.methods.recommended.regions import Regions
-from nx_multicomm.methods.relabel import one_hot
+from nx_multicomm.methods.recommended.regions import Regions, closeness, weight_inside
 from nx_multicomm.network import Array, Fit
 from nx_multicomm.supervision.model import Belief, Constraints
 
 # One question in this many goes to a piece that nothing is known about.
-EXPLORE_EVERY = 3
-# A community is compared with this many of its closest, unless there are too many communities.
-CHECKS = 1
+EXPLORE_EVERY = 20
+# A community is compared with its closest, and with any other as close as this.
+CLOSE = 0.3
 
 
 def agenda(
@@ -30,35 +29,33 @@ def agenda(
     k: int | None,
 ) -> Belief:
     """`lead` is each node's log odds for its community over the runner-up."""
-    doubt = -lead.astype(np.float64)
-    reached = np.bincount(regions.pieces, (constraints.group >= 0) | (founders.column >= 0)) > 0
-    unexplored = regions.piece_hubs[regions.suspects[~reached[regions.suspects]]]
-    if len(constraints.answered) % EXPLORE_EVERY == 0:
-        doubt[unexplored[:1]] = 0.5
-    # A hub's label names a whole community, so the large ones go first.
+    # A node whose links scatter more than its fellows' do is less sure than its lead says.
+    loyalty = weight_inside(adjacency, fit.labels) / (adjacency.sum(axis=1) + 1e-30)
     sizes = np.bincount(fit.labels)
+    doubt = (
+        -lead
+        * loyalty
+        / (np.bincount(fit.labels, loyalty) / np.maximum(sizes, 1) + 1e-30)[fit.labels]
+    )
+    if len(constraints.answered) % EXPLORE_EVERY == 0:
+        doubt[regions.unexplored((constraints.group >= 0) | (founders.column >= 0))[:1]] = 0.5
+    # A hub's label names a whole community, so the large ones go first.
     doubt[founders.guessed] = 1 + sizes[fit.labels[founders.guessed]] / len(doubt)
     typicality = regions.typicality + (founders.column >= 0)
-    checks = _Checks(fit.labels, typicality, adjacency, constraints, surplus=k is not None and founders.count > k)
-    return Belief(fit, doubt, typicality, checks)
+    surplus = k is not None and founders.count > k
+    return Belief(
+        fit, doubt, typicality, partial(_checks, fit.labels, typicality, adjacency, surplus)
+    )
 
 
-class _Checks:
-    """Pairs of communities that may be one, closest first. Worked out only if they are asked for."""
-
-    def __init__(
-        self, labels: Array, typicality: Array, adjacency: sp.csr_array, constraints: Constraints, surplus: bool
-    ) -> None:
-        self._labels, self._typicality, self._adjacency = labels, typicality, adjacency
-        self._surplus = surplus
-
-    def __iter__(self) -> Iterator[tuple[int, int]]:
-        members = one_hot(self._labels)
-        hubs = best_of_each(self._labels, self._typicality, members.shape[1])
-        between = sp.coo_array(members.T @ (self._adjacency @ members))
-        inside = between.diagonal()[between.row]
-        closeness = np.where(between.row == between.col, 0, between.data / (inside + between.data + 1e-30))
-        closest = best_of_each(between.row, closeness, len(hubs))
-        for pair in np.argsort(-closeness, kind="stable"):
-            if closeness[pair] > 0 and (self._surplus or closest[between.row[pair]] == pair or closeness[pair] > .3):
-                yield int(hubs[between.row[pair]]), int(hubs[between.col[pair]])
+def _checks(
+    labels: Array, typicality: Array, adjacency: sp.csr_array, surplus: bool
+) -> list[tuple[int, int]]:
+    """The hubs of communities that may be one, closest first. With a `surplus`, some must be."""
+    hubs = best_of_each(labels, typicality, labels.max() + 1)
+    near = closeness(adjacency, labels)
+    closest = best_of_each(near.row, near.data, len(hubs))
+    worth = surplus | np.isin(np.arange(near.nnz), closest) | (near.data > CLOSE)
+    worth |= np.bincount(labels)[near.row] == 1
+    order = np.flatnonzero(worth)[np.argsort(-near.data[worth], kind="stable")]
+    return list(zip(hubs[near.row[order]].tolist(), hubs[near.col[order]].tolist(), strict=True))

@@ -65,3 +65,13 @@ class Blocks:
             self.crossing, (self.crossing + 1e-9) / (self.totals * (1 - self.chance) + 1e-9)
         )
         return np.where(self.modularity > 0, gain / 2, 0)
+
+    @cached_property
+    def detailed_likelihood(self) -> Array:
+        """The same gain when each community has a rate of its own."""
+        within = self.totals - self.crossing
+        rates = (self.inside + 1e-9) / (self.expected + 1e-9)
+        spread = xlogy(self.inside, rates).sum(axis=1) - xlogy(
+            within, np.maximum(within, 1e-9) / (self.totals * self.chance)
+        )
+        return self.likelihood + np.where(self.modularity > 0, np.maximum(spread, 0) / 2, 0)

@@ -11,9 +11,17 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from nx_multicomm.methods.hubs import best_of_each
 from nx_multicomm.methods.recommended.regions import Regions
 from nx_multicomm.network import Array
 from nx_multicomm.supervision.model import Constraints
+
+# The weight of labels at which a community is taken to be the same as another with that label.
+CONFIRMED = 1.5
+# How many pieces are tried at once as the missing community. The others wait their turn.
+GUESSES = 2
+# A node that this many communities refuse, its own among them, is taken to be in a new one.
+REFUSALS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +29,25 @@ class Founders:
     """`column` is each node's community if it is a founder, else -1.
 
     `barred` (answered groups x communities) marks those known to differ. `guessed` are the
-    founders that stand for a community which no label has confirmed.
+    founders that no label has confirmed. `doubted` are labelled nodes that are not to be followed.
     """
 
     column: Array
     count: int
     barred: sp.csr_array
     guessed: Array
+    doubted: Array
+
+    @property
+    def teachers(self) -> Array:
+        """The nodes that the others take their communities from."""
+        return np.setdiff1d(np.flatnonzero(self.column >= 0), self.doubted)
+
+    def majority(self, regions: Array) -> Array:
+        """For each of the `regions`, the community of most of its teachers, or -1."""
+        rows = self.teachers
+        pairs, votes = np.unique([regions[rows], self.column[rows]], axis=1, return_counts=True)
+        return np.append(pairs[1], -1)[best_of_each(pairs[0], votes, regions.max() + 1)]
 
 
 def found_communities(regions: Regions, constraints: Constraints, k: int | None) -> Founders:
@@ -37,24 +57,44 @@ def found_communities(regions: Regions, constraints: Constraints, k: int | None)
     founds = np.zeros(constraints.count + n, dtype=bool)
     founds[: constraints.count] = constraints.named
 
-    claimed = np.bincount(regions.labels, regions.weight * founds[unit]) >= 1
-    founds[unit[regions.hubs[~claimed]]] = True
+    claims, homes, claimants = _claims(regions, constraints)
+    hubs = best_of_each(regions.labels, regions.typicality - constraints.labelled, regions.count)
+    unclaimed = ~homes & (claims < 1)
+    founds[unit[hubs[unclaimed]]] = True
     apart = _apart(constraints, len(founds))
     if not constraints.named.all():
         _join_communities(regions, constraints, unit, founds, apart)
         _part_pieces(regions, constraints, unit, founds, apart)
-        for stray in np.flatnonzero((apart @ founds == founds.sum()) & ~founds):
-            founds[stray] = apart[[stray]] @ founds == founds.sum()
+        _set_strays_apart(regions, constraints, unit, founds, apart)
 
     if k is not None and founds.sum() < k:
-        # A community is missing. It is likeliest to be a piece that no answer has reached.
-        reached = np.bincount(regions.pieces, founds[unit] | (group >= 0)) > 0
-        spare = regions.suspects[~reached[regions.suspects]][: k - founds.sum()]
-        founds[unit[regions.piece_hubs[spare]]] = True
+        # A community is missing: one wrong label has merged two, or one hides inside another.
+        plausible = homes | (claims >= CONFIRMED) | (claimants == claimants[regions.closest])
+        shaky = np.flatnonzero(~plausible & ~unclaimed)[: k - founds.sum()]
+        founds[unit[hubs[shaky]]] = unclaimed[shaky] = True
+        spare = regions.unexplored(founds[unit] | (group >= 0), min(k - founds.sum(), GUESSES))
+        founds[unit[spare]] = True
 
     column = np.where(founds, np.cumsum(founds) - 1, -1)[unit]
-    barred = apart[: constraints.count][:, np.flatnonzero(founds)]
-    return Founders(column, int(founds.sum()), barred, np.flatnonzero((column >= 0) & ~constraints.labelled))
+    return Founders(
+        column,
+        int(founds.sum()),
+        barred=apart[: constraints.count][:, np.flatnonzero(founds)],
+        guessed=np.flatnonzero((column >= 0) & ~constraints.labelled),
+        doubted=np.flatnonzero(constraints.labelled & unclaimed[regions.labels]),
+    )
+
+
+def _claims(regions: Regions, constraints: Constraints) -> tuple[Array, Array, Array]:
+    """By community: the weight of its labels, whether one is at home there, and the heaviest."""
+    rows = np.flatnonzero(constraints.labelled)
+    places = constraints.group[rows], regions.labels[rows]
+    claims = sp.coo_array((regions.weight[rows], places), (constraints.count, regions.count))
+    claims.sum_duplicates()
+    best = best_of_each(claims.row, claims.data - 1e-9 * claims.col, constraints.count)
+    homes = np.isin(np.arange(regions.count), claims.col[best[best >= 0]])
+    heaviest = np.append(claims.row, -1)[best_of_each(claims.col, claims.data, regions.count)]
+    return np.bincount(claims.col, claims.data, regions.count), homes, heaviest
 
 
 def _apart(constraints: Constraints, size: int) -> sp.csr_array:
@@ -93,10 +133,24 @@ def _part_pieces(
     """Give a piece a founder if pairs part it from the rest of its community more than they tie."""
     together, parted = _pair_counts(regions, constraints, regions.pieces, apart)
     balance = sp.coo_array(parted - together)
-    within = (regions.owners[balance.row] == regions.owners[balance.col]) & (balance.row != balance.col)
+    within = (regions.owners[balance.row] == regions.owners[balance.col]) & (
+        balance.row != balance.col
+    )
     dissent = np.bincount(balance.row[within], balance.data[within], len(regions.owners))
     settled = np.bincount(regions.pieces, founds[unit]) > 0
     dissenters = np.flatnonzero(np.diff(apart.indptr)[unit] > 0)
     for piece in regions.suspects[((dissent > 0.5) & ~settled)[regions.suspects]]:
         nodes = dissenters[regions.pieces[dissenters] == piece]
         founds[unit[nodes[regions.typicality[nodes].argmax()]]] = True
+
+
+def _set_strays_apart(
+    regions: Regions, constraints: Constraints, unit: Array, founds: Array, apart: sp.csr_array
+) -> None:
+    """Let a node found a community once every likely one has refused it."""
+    needed = min(REFUSALS, founds.sum())
+    refused = np.flatnonzero(((apart @ founds >= needed) & ~founds)[unit])
+    for node in refused[np.argsort(-regions.typicality[refused], kind="stable")]:
+        neighbours = unit[founds[unit] & (regions.labels == regions.labels[node])]
+        rivals = apart.indices[apart.indptr[unit[node]] : apart.indptr[unit[node] + 1]]
+        founds[unit[node]] |= np.isin(neighbours, rivals).all()

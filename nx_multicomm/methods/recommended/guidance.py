@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 import scipy.sparse as sp
 
-from nx_multicomm.methods.hubs import best_of_each
 from nx_multicomm.methods.recommended.founders import Founders
 from nx_multicomm.methods.recommended.mean_field import MeanField, softmax
 from nx_multicomm.methods.recommended.regions import Regions
@@ -16,13 +15,12 @@ from nx_multicomm.supervision.model import Constraints
 SHARPNESS = 10
 STEPS = 3
 RULED_OUT = -1e4
-TAU = 1
 
 
 def guided_field(
     update: MeanField, credit: float, scores: Array, founders: Founders, constraints: Constraints
 ) -> Array:
-    """Each node's log odds, from the block model as far as its `credit` goes, else from `scores`."""
+    """Each node's log odds, from the block model as far as `credit` goes, else from `scores`."""
     rows, fixed = constraints.answered, np.flatnonzero(founders.column >= 0)
     barred = RULED_OUT * founders.barred.toarray()
 
@@ -32,12 +30,13 @@ def guided_field(
         field[fixed, founders.column[fixed]] = 0
 
     def blend(field: Array) -> None:
-        field *= np.float32(credit * TAU)
+        field *= np.float32(credit**2)
         field += prior
         steer(field)
 
-    start = np.float32(SHARPNESS) * scores
-    prior = np.float32(1 - credit) * start
+    # Far from every teacher the scores are small, but they still rank the communities.
+    start = scores * (SHARPNESS / (np.maximum(scores, 0).sum(axis=1, keepdims=True) + 1e-9))
+    prior = np.float32((1 - credit) * SHARPNESS) * scores
     steer(start)
     return update.settle(softmax(start), STEPS, blend)
 
@@ -46,12 +45,11 @@ def guided_sparsely(update: MeanField, regions: Regions, founders: Founders) -> 
     """For very many communities: a piece follows its founders, or else its community's."""
     fixed = np.flatnonzero(founders.column >= 0)
 
-    def majority(of: Array) -> Array:
-        pairs, votes = np.unique([of[fixed], founders.column[fixed]], axis=1, return_counts=True)
-        return np.append(pairs[1], -1)[best_of_each(pairs[0], votes, of.max() + 1)][of]
-
     labels = founders.column
-    for guess in (majority(regions.pieces), majority(regions.labels), founders.count + regions.labels):
+    for guess in (
+        *(founders.majority(of)[of] for of in (regions.pieces, regions.labels)),
+        founders.count + regions.labels,
+    ):
         labels = np.where(labels >= 0, labels, guess)
     membership = update.sparse_membership(np.unique(labels, return_inverse=True)[1])
     known = sp.csr_array((np.ones(len(fixed)), (fixed, labels[fixed])), membership.shape)

@@ -22,7 +22,7 @@ SAMPLED_LINKS = 100
 
 
 def tempered(layer: Layer, rng: np.random.Generator) -> Layer:
-    """The layer without direction or self-loops, with weights near 1, and with dense parts capped."""
+    """The layer without direction or self-loops, with weights near 1 and dense parts capped."""
     links = layer.adjacency
     if links.diagonal().any():
         links = sp.csr_array(links - sp.diags_array(links.diagonal()))
@@ -54,7 +54,7 @@ def _clustering(links: sp.csr_array, rng: np.random.Generator) -> float:
 
 
 def _sampled(links: sp.csr_array, rng: np.random.Generator) -> sp.csr_array:
-    """Keep each link with a chance that spares the nodes with few, and raise its weight to match."""
+    """Keep each link with a chance that spares nodes with few, and raise its weight to match."""
     degree = np.diff(links.indptr)
     upper = sp.triu(links, format="coo")
     chance = np.minimum(SAMPLED_LINKS / np.minimum(degree[upper.row], degree[upper.col]), 1)
@@ -70,7 +70,7 @@ class Links:
     def __init__(self, layers: Sequence[Layer]) -> None:
         self.layers = layers
         self.n = n = layers[0].adjacency.shape[0]
-        # Stacked and transposed, row u holds u's links of every layer; interleaved, in column order.
+        # Stacked and transposed, row u holds u's links of every layer, in column order.
         stacked = sp.vstack([layer.adjacency for layer in layers], format="csr", dtype=np.float32)
         by_node = stacked[np.arange(n * len(layers)).reshape(-1, n).T.ravel()].tocsc()
         starts, weights = by_node.indptr.astype(np.int64), by_node.data

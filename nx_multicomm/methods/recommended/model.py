@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +29,7 @@ FINAL_STEPS = 8
 class RecommendedModel:
     @repeatable_blas()
     def __init__(self, network: Network, k: int | None, rng: np.random.Generator) -> None:
-        self._original, self._k, self._rng = network, k, rng
+        self._original, self._k = network, k
         self.network = network
         sources = Sources.of(network, k, rng)
         if sources is None:
@@ -60,9 +59,11 @@ class RecommendedModel:
             return Belief(self.unsupervised, *np.zeros((2, self.network.n)))
         regions = self._regions
         founders = found_communities(regions, constraints, self._k)
-        if isinstance(regions.membership, np.ndarray) and fits_densely(self.network.n, founders.count):
-            rows = np.flatnonzero(founders.column >= 0)
-            scores = self._regression.scores(rows, founders.column[rows], founders.count)
+        if isinstance(regions.membership, np.ndarray) and fits_densely(
+            self.network.n, founders.count
+        ):
+            rows = founders.teachers
+            scores = self._regression.spread(rows, np.eye(founders.count)[founders.column[rows]])
             update = self._update(scores.argmax(axis=1))
             field = guided_field(update, self._credit, scores, founders, constraints)
             membership, (labels, lead) = softmax(field), leaders(field)
@@ -84,9 +85,11 @@ class RecommendedModel:
     def _regions(self) -> Regions:
         assert self._search is not None
         fit = self.unsupervised
-        return Regions(self._adjacency, fit.labels, fit.membership, self._search.finer(self._blocks))
+        return Regions(
+            self._adjacency, fit.labels, fit.membership, self._search.finer(self._blocks)
+        )
 
     @cached_property
     def _regression(self) -> Regression:
         shares = self.unsupervised.weights or {}
-        return Regression(Similarity(self._original, self._adjacency, shares, self._regions, deepcopy(self._rng)))
+        return Regression(Similarity(self._original, self._adjacency, shares, self._regions))

@@ -45,7 +45,7 @@ def run_pilot(sources: Sources, rng: np.random.Generator) -> Pilot:
     pilots = []
     for panel in _panels(sources, agreement):
         trust = agreement.trust * panel
-        confirmed = panel is agreement.group and sources.is_view[panel].any()
+        confirmed = panel is agreement.group and bool(sources.is_view[panel].any())
         pilots.append(_pilot(sources.trusting(trust), trust, confirmed, rng))
         if pilots[-1].k != 1:
             break
@@ -88,7 +88,7 @@ def _repays(sources: Sources, blocks: Blocks) -> bool:
 def _faint_communities(sources: Sources, weights: Array, rng: np.random.Generator) -> Array | None:
     """The partition that best predicts links it has not seen, if any does better than chance."""
     kept, hidden, used = [], [], []
-    for source in np.flatnonzero((weights > 0) & ~sources.is_view):
+    for source in np.flatnonzero((weights > 0) & ~sources.is_view).tolist():
         layer = sources.links.layers[source]
         upper = sp.triu(layer.adjacency, format="csr")
         if upper.nnz * HELD_OUT >= CONFIRMS**2:

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from nx_multicomm.linalg.dense import gram, times
 from nx_multicomm.linalg.eigen import leading_eigenpairs
 from nx_multicomm.linalg.products import Operator
+from nx_multicomm.linalg.scaling import unit_sparse_rows
 from nx_multicomm.methods.neighbour_layers import tf_idf
 from nx_multicomm.methods.relabel import one_hot
 from nx_multicomm.network import Array, View
@@ -34,10 +35,7 @@ def damped(view: View) -> View:
 
 def unit_features(view: View) -> sp.csr_array:
     """A cosine view's TF-IDF rows, of length 1, without the columns that no node has."""
-    features = tf_idf(view).features
-    features.data /= np.abs(features.data).max(initial=1e-300)
-    lengths = np.sqrt((features * features).sum(axis=1))
-    features.data /= np.maximum(lengths, 1e-150).repeat(np.diff(features.indptr))
+    features = unit_sparse_rows(tf_idf(view).features)
     used = np.bincount(features.indices, minlength=features.shape[1]) > 0
     return features if used.all() else features[:, np.flatnonzero(used)]
 

@@ -22,9 +22,8 @@ class Regression:
         self._rows = np.zeros(0, np.intp)
         self._kernel = np.zeros((0, 0))
 
-    def scores(self, rows: Array, labels: Array, count: int) -> Array:
-        """For every node, a score near 1 for the label that it should have and near 0 for others."""
-        targets = np.eye(count)[labels]
+    def spread(self, rows: Array, targets: Array) -> Array:
+        """Values for every node that vary smoothly, and are near `targets` on the sorted `rows`."""
         if len(rows) > MOST_STORED:
             return self._applied(rows, self._iterated(rows, targets))
         system = self._between(rows) + NOISE * np.eye(len(rows))

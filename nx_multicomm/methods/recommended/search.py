@@ -14,14 +14,17 @@ from nx_multicomm.progress import progress
 
 # Clarity is likelihood over a power of the entropy of the sizes. Any power below 1 peaks at
 # planted communities; a higher one is slower to cut a large community that has loose parts.
-POWER_WITH_K, POWER_WITHOUT_K = 0.8, 0.3
+POWER_WITH_K, POWER_WITHOUT_K = 0.72, 0.3
 # The modularity that the clearest partition may give up in any major source, and that the
 # fallback may give up overall.
 PLATEAU, NARROW_PLATEAU = 0.07, 0.03
 MAJOR_SHARE = 0.1
 COARSE_RESOLUTIONS = (0.7, 0.5)
 MOST_MOVES = 8
-FINER = 3
+# Multiples of the resolution at which communities fall into large pieces, and into small ones.
+FINER, FINEST = 3, 12
+# Partitions this close in clarity are the same but for a few nodes.
+AGREED = 2e-3
 
 
 class Search:
@@ -43,23 +46,29 @@ class Search:
         starts = self.starts
 
         def clarity(blocks: Blocks) -> float:
-            return self._clarity(blocks, POWER_WITH_K)
+            return self._clarity(blocks, blocks.detailed_likelihood, POWER_WITH_K)
 
         natural = self._natural()
         found = [self._counted(blocks.labels, k) for blocks in natural]
-        resolution = self._resolution(max(found, key=clarity))
-        guesses = [] if self._is_beyond_doubt(natural, k) else self._other_starts(k, resolution)
-        if any(blocks.count < k for blocks in natural) and guesses:
-            pieces = starts.leiden(3 * resolution)
-            guesses += [starts.carved(blocks.labels, pieces, k) for blocks in natural]
+        best = max(found, key=clarity)
+        if all(
+            blocks.count == k and clarity(blocks) > clarity(best) - AGREED for blocks in natural
+        ):
+            return best
+        resolution = self._resolution(best)
+        guesses = self._other_starts(k, resolution)
+        if any(blocks.count < k for blocks in natural):
+            for factor in (FINER, FINEST):
+                pieces = starts.leiden(factor * resolution)
+                guesses += [starts.carved(blocks.labels, pieces, k) for blocks in natural]
         found += [self._counted(labels, k) for labels in progress(guesses, "refining")]
         best = max(found, key=clarity)
         step = max(1, k // 4)
-        for _ in progress(range(MOST_MOVES if guesses else 0), "merging and splitting"):
+        for _ in progress(range(MOST_MOVES), "merging and splitting"):
             detours = (count for count in (k - step, k + step) if 1 < count <= self._links.n)
             moves = [self._counted(self._counted(best.labels, c).labels, k) for c in detours]
             last, best = best, max([best, *moves], key=clarity)
-            if clarity(best) < clarity(last) + 2e-3:
+            if clarity(best) < clarity(last) + AGREED:
                 break
         return best
 
@@ -96,9 +105,6 @@ class Search:
         guesses = [self._pilot.blocks.labels, *map(self.starts.leiden, COARSE_RESOLUTIONS)]
         return list(dict.fromkeys(map(self._refined, guesses)))
 
-    def _is_beyond_doubt(self, natural: list[Blocks], k: int) -> bool:
-        return False
-
     def _other_starts(self, k: int, resolution: float) -> list[Array]:
         guesses = [self.starts.leiden(resolution)]
         if fits_densely(self._links.n, k):
@@ -114,11 +120,11 @@ class Search:
             return blocks
         return Blocks(self._links, self.starts.with_count(blocks.labels, k))
 
-    def _clarity(self, blocks: Blocks, power: float) -> float:
+    def _clarity(self, blocks: Blocks, likelihood: Array, power: float) -> float:
         """On a log scale. The geometric mean asks every source for its support."""
         if blocks.count == 1:
             return -np.inf
-        return self._shares @ np.log(blocks.likelihood + 1) - power * np.log(blocks.entropy)
+        return self._shares @ np.log(likelihood + 1) - power * np.log(blocks.entropy)
 
     def _resolution(self, blocks: Blocks) -> float:
         """Where modularity equals the likelihood of a planted partition (Newman 2016)."""
@@ -130,7 +136,7 @@ class Search:
         trust = self._pilot.sources.trust
         finest = max(found, key=lambda b: (b.count > 1, trust @ b.likelihood - 0.9 * b.label_cost))
         affordable = (blocks for blocks in found if blocks.entropy <= finest.entropy)
-        return max(affordable, key=lambda blocks: self._clarity(blocks, POWER_WITHOUT_K))
+        return max(affordable, key=lambda b: self._clarity(b, b.likelihood, POWER_WITHOUT_K))
 
     def _choice(self, found: list[Blocks]) -> Blocks:
         """The peak if modularity agrees. If not, the network has groups within groups at every
