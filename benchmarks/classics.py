@@ -1,6 +1,6 @@
 """The six classics beside igraph's, which get the sum of the layers as a ready graph.
 
-python benchmarks/classics.py [accuracy | speed | million | wikispeedia]
+python benchmarks/classics.py [accuracy | speed | wikispeedia]
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import Any
 
 import igraph as ig
 import networkx as nx
-from harness import in_own_process, print_header, print_row, timed
+from harness import print_header, print_row, timed
 
 import nx_multicomm as mc
 from nx_multicomm.methods.flatten import flatten
@@ -101,27 +101,6 @@ def speed() -> None:
             print_row([title, name, f"{seconds:.3f}", f"{100 * mc.nmi(truth, found):.0f}", *peer])
 
 
-def on_a_million(name: str) -> list[str]:
-    warm_up()
-    multiplex, truth = mc.planted_multiplex(1_000_000, 20, seed=1)
-
-    def attempt() -> Any:
-        try:
-            return OURS[name](multiplex)
-        except (ValueError, MemoryError):
-            return None
-
-    seconds, found = timed(attempt)
-    return [f"{seconds:.1f}", "refused" if found is None else f"{100 * mc.nmi(truth, found):.0f}"]
-
-
-def million() -> None:
-    print_header("Method", "Time (s)", "NMI", "Peak (GiB)")
-    for name in OURS:
-        cells, peak = in_own_process(on_a_million, name)
-        print_row([name, *cells, f"{peak:.1f}"])
-
-
 def visits(path: Path) -> Iterator[list[str]]:
     """The runs of forward clicks. A back click, `<`, starts a new run from the page it reaches."""
     for line in path.read_text().split():
@@ -163,6 +142,6 @@ def wikispeedia() -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (accuracy, speed, million, wikispeedia)}
+    tables = {table.__name__: table for table in (accuracy, speed, wikispeedia)}
     for chosen in sys.argv[1:] or tables:
         tables[chosen]()

@@ -7,6 +7,7 @@ import resource
 import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
 
@@ -29,6 +30,13 @@ def in_own_process(function: Callable[..., Any], *args: Any) -> tuple[Any, float
     # A spawned child starts from its parent's peak; a fork server's child does not.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(_with_peak, function, args).result()
+
+
+def peak_since_last_call() -> float:
+    """This process's peak memory in GiB, which is then reset. Needs Linux."""
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    Path("/proc/self/clear_refs").write_text("5")
+    return int(status["VmHWM"].split()[0]) / 2**20
 
 
 def print_row(cells: Iterable[Any]) -> None:

@@ -1,6 +1,6 @@
 """Leiden and Louvain beside leidenalg, igraph and NetworKit.
 
-    python benchmarks/modularity.py [one-layer | multiplex | scale] [SHAPE ...] [--seeds N]
+    python benchmarks/modularity.py [one-layer | multiplex] [SHAPE ...] [--seeds N]
 
 Times are medians over the seeds, and modularities are means, all scored by one function.
 """
@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import argparse
 import os
-import random
 from pathlib import Path
 
-import igraph as ig
 import numpy as np
 import scipy.sparse as sp
-from harness import in_own_process, print_header, print_row, timed
+from harness import print_header, print_row, timed
+from peers import igraph_leiden, leidenalg_multiplex
 from shapes import geometric, planted
 
 import nx_multicomm as mc
@@ -49,19 +48,6 @@ MULTIPLEX = {
 }
 
 
-def as_igraph(matrix):
-    directed = (matrix != matrix.T).nnz > 0
-    edges = sp.coo_array(matrix) if directed else sp.triu(matrix)
-    graph = ig.Graph(matrix.shape[0], np.column_stack([edges.row, edges.col]), directed=directed)
-    if (edges.data != 1).any():
-        graph.es["weight"] = edges.data.tolist()
-    return graph
-
-
-def weights_of(graph):
-    return "weight" if graph.is_weighted() else None
-
-
 def measure(multiplex, run, seeds):
     """The median time and mean modularity of `run(seed)`, a partition or a list of labels."""
     times, scores = [], []
@@ -80,13 +66,9 @@ def against(ours, peer):
 def one_layer_row(matrix, seeds):
     import networkit as nk
 
-    multiplex, graph, edges = mc.Multiplex(matrix), as_igraph(matrix), sp.triu(matrix)
-    kit = nk.Graph(matrix.shape[0], weighted=graph.is_weighted())
+    multiplex, edges = mc.Multiplex(matrix), sp.triu(matrix)
+    kit = nk.Graph(matrix.shape[0], weighted=bool((edges.data != 1).any()))
     kit.addEdges((edges.data, (edges.row.astype(np.uint64), edges.col.astype(np.uint64))))
-
-    def igraph_leiden(seed):
-        random.seed(seed)
-        return graph.community_leiden("modularity", weights=weights_of(graph)).membership
 
     def networkit(algorithm):
         def run(seed):
@@ -100,7 +82,7 @@ def one_layer_row(matrix, seeds):
     return [
         f"{edges.nnz:,}",
         f"{leiden[0]:.3f} s",
-        against(leiden, measure(multiplex, igraph_leiden, seeds)),
+        against(leiden, measure(multiplex, igraph_leiden([matrix]), seeds)),
         against(leiden, networkit(nk.community.ParallelLeiden)),
         f"{louvain[0]:.3f} s",
         against(louvain, networkit(nk.community.PLM)),
@@ -108,16 +90,9 @@ def one_layer_row(matrix, seeds):
 
 
 def multiplex_row(layers, seeds):
-    import leidenalg
-
-    multiplex, graphs = mc.Multiplex(layers), [as_igraph(layer) for layer in layers]
-
-    def peer(seed):
-        kind, weights = leidenalg.ModularityVertexPartition, weights_of(graphs[0])
-        return leidenalg.find_partition_multiplex(graphs, kind, weights=weights, seed=seed)[0]
-
+    multiplex, peer = mc.Multiplex(layers), leidenalg_multiplex(layers)
     leiden = measure(multiplex, lambda seed: mc.multiplex_leiden(layers, seed=seed), seeds)
-    edges = sum(graph.ecount() for graph in graphs)
+    edges = sum(layer.adjacency.nnz // (2 - layer.directed) for layer in multiplex.network.layers)
     return [f"{edges:,}", f"{leiden[0]:.3f} s", against(leiden, measure(multiplex, peer, seeds))]
 
 
@@ -125,25 +100,12 @@ def warm_up():
     mc.multiplex_leiden(planted(100, 4, 10, 0.2, layers=2), seed=0)
 
 
-def scale_seconds(n):
-    warm_up()
-    layers = planted(n, 20, 10, 0.3, layers=3)
-    calls = mc.multiplex_leiden, mc.multiplex_louvain
-    return [timed(lambda: call(layers, seed=0), 3 if n < 10**6 else 1)[0] for call in calls]  # noqa: B023
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["one-layer", "multiplex", "scale"])
+    parser.add_argument("table", choices=["one-layer", "multiplex"])
     parser.add_argument("shapes", nargs="*")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
-    if options.table == "scale":
-        print_header("Nodes", "Leiden", "Louvain", "Peak memory")
-        for n in 100, 20_000, 200_000, 1_000_000:
-            seconds, peak = in_own_process(scale_seconds, n)
-            print_row([f"{n:,}", *(f"{value:.3f} s" for value in seconds), f"{peak:.2f} GiB"])
-        return
     warm_up()
     if options.table == "one-layer":
         print_header("Shape", "Edges", "Leiden", "igraph", "ParallelLeiden", "Louvain", "PLM")

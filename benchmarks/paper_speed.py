@@ -21,7 +21,7 @@ from sklearn.preprocessing import normalize
 
 import nx_multicomm as mc
 from nx_multicomm.linalg.products import Operator
-from nx_multicomm.methods.locality import locality_order
+from nx_multicomm.methods.flatten import flatten
 from nx_multicomm.methods.nmf import factorise
 from nx_multicomm.methods.unified import unified_neighbours
 from nx_multicomm.methods.uninmf import unified_links
@@ -91,15 +91,24 @@ def pmm() -> None:
         report("`pmm`, 100,000 nodes", peer, ours, theirs, "NMI {:.1f}, {:.1f}".format(*scores))
 
 
+def repeated(matrix: Operator | sp.csr_array, block: np.ndarray) -> np.ndarray:
+    for _ in range(50):
+        result = matrix @ block
+    return result
+
+
 def products() -> None:
     network = planted(200_000)[0].network
-    for name, ordered in [("random", network), ("local", network.take(locality_order(network)))]:
-        matrix = ordered.layers[0].adjacency.astype(np.float32)
+    for name, links in [
+        ("one layer", network.layers[0].adjacency),
+        ("three layers", flatten(network)),
+    ]:
+        matrix = links.astype(np.float32)
         operator = Operator(matrix)
         block = np.random.default_rng(0).random((network.n, K), dtype=np.float32)
-        ours, result = timed(lambda: operator @ block, 10)  # noqa: B023
-        theirs, expected = timed(lambda: matrix @ block, 10)  # noqa: B023
-        task = f"product, 200,000 nodes in {name} order"
+        ours, result = timed(lambda: repeated(operator, block))  # noqa: B023
+        theirs, expected = timed(lambda: repeated(matrix, block))  # noqa: B023
+        task = f"50 products, 200,000 nodes, {name}"
         report(task, "SciPy", ours, theirs, f"differ by {np.abs(result - expected).max():.0g}")
 
 

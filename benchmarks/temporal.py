@@ -12,7 +12,7 @@ import argparse
 
 import numpy as np
 from harness import in_own_process, print_header, print_row, timed
-from modularity import as_igraph
+from peers import as_igraph
 from shapes import drifting
 
 import nx_multicomm as mc

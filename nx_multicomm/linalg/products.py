@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Any
 
 import graphblas as gb
@@ -34,12 +35,18 @@ class Operator:
     def __init__(self, matrix: Any, dtype: Any = np.float32) -> None:
         self.dtype = np.dtype(dtype)
         matrix = sp.csr_array(matrix)
+        self._spare: list[Array] = []
         self.shape, self.nnz = matrix.shape, matrix.nnz
         if self.nnz < SMALL_PRODUCT:
             self._scipy = matrix.astype(dtype)
         self._graphblas = to_graphblas(matrix, dtype)
         # On a dense matrix GraphBLAS would switch to a format whose products are slower.
         self._graphblas.ss.config["sparsity_control"] = "sparse"
+
+    def __del__(self) -> None:
+        # A GraphBLAS matrix refers to itself, so its memory would wait for the garbage collector.
+        if hasattr(self, "_graphblas") and not sys.is_finalizing():
+            self._graphblas.clear()
 
     def __matmul__(self, block: Array) -> Array:
         if block.ndim == 1:
@@ -51,12 +58,21 @@ class Operator:
         # Only accumulating into a full matrix reaches GraphBLAS's dense kernel.
         shape = (self.shape[0], block.shape[1])
         result = _hand_over(np.zeros(shape, self.dtype))
-        right = _hand_over(np.array(block, self.dtype, order="C"))
+        right = _hand_over(self._copied(block))
         result(gb.binary.plus) << self._graphblas.mxm(right)
+        self._spare.append(right.ss.unpack("fullr")["values"])
         parts = result.ss.unpack("fullr")
         if parts["is_iso"]:
             return np.full(shape, parts["values"].flat[0], self.dtype)
         return parts["values"]
+
+    def _copied(self, block: Array) -> Array:
+        """A copy for GraphBLAS to own. Fresh memory would cost half as much as the product."""
+        copy = self._spare.pop() if self._spare else None
+        if copy is None or copy.shape != block.shape:
+            copy = np.empty(block.shape, self.dtype)
+        copy[:] = block
+        return copy
 
 
 def to_graphblas(matrix: sp.csr_array, dtype: Any) -> gb.Matrix:

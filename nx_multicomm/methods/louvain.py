@@ -9,10 +9,11 @@ import numpy as np
 
 from ..network import Array, Network
 from .modularity import Resolution
-from .optimiser.cycle import ROUGH, cycle
-from .optimiser.moves import move_nodes
+from .optimiser.cycle import ROUGH, SMALL, cycle
+from .optimiser.moves import Moved, move_nodes
 from .optimiser.objective import Objective, modularity_objective
 
+FIRST_SHARPNESS = 2.0
 SHARPNESS, SHARP_TOLERANCE = 3.0, 0.2
 # A first level that gains less than this has found no local clusters.
 UNCLUSTERED = 0.15
@@ -38,7 +39,7 @@ def louvain_labels(objective: Objective, rng: np.random.Generator) -> Array:
     """
     if not objective.n:
         return objective.singletons
-    first = move_nodes(objective, objective.singletons, rng, ROUGH)
+    first = _first_level(objective, rng)
 
     def plain() -> tuple[Array, bool]:
         labels, gain, late_gain = cycle(objective, first.labels, rng, waiting=first.waiting)
@@ -58,6 +59,15 @@ def louvain_labels(objective: Objective, rng: np.random.Generator) -> Array:
             return labels
         found.append(labels)
     return max(found, key=objective.quality)
+
+
+def _first_level(objective: Objective, rng: np.random.Generator) -> Moved:
+    """On a large graph, at a higher resolution: two hubs that met early would never part."""
+    if len(objective.links.columns) >= SMALL:
+        moved = move_nodes(objective.sharpened(FIRST_SHARPNESS), objective.singletons, rng, ROUGH)
+        if moved.communities < objective.n:
+            return moved._replace(waiting=np.ones_like(moved.waiting))
+    return move_nodes(objective, objective.singletons, rng, ROUGH)
 
 
 def louvain_levels(
