@@ -26,7 +26,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from harness import in_own_process, peak_since_last_call, print_header, print_row, timed
+from harness import in_own_process, peak_since_last_call, print_header, print_row, time_limit, timed
 from peers import as_igraph, igraph_leiden, leidenalg_multiplex, plain_layers
 
 import nx_multicomm as mc
@@ -34,6 +34,7 @@ from nx_multicomm import cli
 from nx_multicomm.api import FUNCTIONS, PARTITIONERS
 
 QUESTIONS = 100
+MOST_SECONDS = 15  # for each 100,000 nodes
 # A row is a function, or a function with the arguments named after the comma.
 ROWS = [
     "multiplex_communities, k",
@@ -147,7 +148,12 @@ class Case:
         return seconds, peak, f", NMI {100 * mc.nmi(self.truth, result):.0f}" if scored else ""
 
     def cell(self, row: str, interface: str = "matrices") -> str:
-        if (measured := self.measure(row, interface)) is None:
+        try:
+            with time_limit(MOST_SECONDS * max(1, self.n // 100_000)):
+                measured = self.measure(row, interface)
+        except TimeoutError as error:
+            return str(error)
+        if measured is None:
             return "-"
         seconds, peak, score = measured
         if self.n <= 100:
@@ -170,7 +176,11 @@ def warm_up(rows: list[str]) -> None:
 def column(rows: list[str], interface: str, n: int, shape: dict) -> list[str]:
     warm_up(rows)
     case = Case(n, **shape)
-    return [case.cell(row, interface) for row in rows]
+    cells = []
+    for row in rows:
+        cells.append(case.cell(row, interface))
+        print(f"{n:,} nodes, {interface}, {row}: {cells[-1]}", file=sys.stderr)
+    return cells
 
 
 def table(title: str, rows: list[str], columns: dict[str, tuple]) -> None:

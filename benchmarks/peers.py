@@ -1,7 +1,7 @@
 """Other libraries' methods, with their default settings.
 
 Layers are given to them undirected and unweighted, and each attribute view as a layer that links
-each node to its 15 nearest. Methods for one graph get the sum of the layers, each scaled to sum to 1.
+each node to its 15 nearest. Methods for one graph get the sum of the layers, scaled alike.
 """
 
 from __future__ import annotations

@@ -43,19 +43,12 @@ class Search:
     def with_k(self, k: int) -> Blocks:
         if k == 1:
             return Blocks(self._links, np.zeros(self._links.n, dtype=np.intp))
-        starts = self.starts
-
-        def clarity(blocks: Blocks) -> float:
-            return self._clarity(blocks, blocks.detailed_likelihood, POWER_WITH_K)
-
+        starts, clarity = self.starts, self._clarity_with_k
+        if (stable := self._stable(k)) is not None:
+            return stable
         natural = self._natural()
         found = [self._counted(blocks.labels, k) for blocks in natural]
-        best = max(found, key=clarity)
-        if all(
-            blocks.count == k and clarity(blocks) > clarity(best) - AGREED for blocks in natural
-        ):
-            return best
-        resolution = self._resolution(best)
+        resolution = self._resolution(max(found, key=clarity))
         guesses = self._other_starts(k, resolution)
         if any(blocks.count < k for blocks in natural):
             for factor in (FINER, FINEST):
@@ -64,7 +57,9 @@ class Search:
         found += [self._counted(labels, k) for labels in progress(guesses, "refining")]
         best = max(found, key=clarity)
         step = max(1, k // 4)
-        for _ in progress(range(MOST_MOVES), "merging and splitting"):
+        for _ in progress(
+            range(MOST_MOVES * fits_densely(self._links.n, k)), "merging and splitting"
+        ):
             detours = (count for count in (k - step, k + step) if 1 < count <= self._links.n)
             moves = [self._counted(self._counted(best.labels, c).labels, k) for c in detours]
             last, best = best, max([best, *moves], key=clarity)
@@ -80,8 +75,7 @@ class Search:
         resolution = 1.0
         for _ in progress(range(4 * MOST_MOVES), "finer communities"):
             peak = self._peak(found)
-            wanted = self._resolution(peak)
-            resolution = max(1.4 * resolution, min(wanted, max(2 * resolution, wanted / 4)))
+            resolution = self._next_resolution(resolution, peak)
             found.append(self._refined(starts.leiden(resolution)))
             if self._peak(found) is peak or self._choice(found) is not self._peak(found):
                 break
@@ -101,6 +95,23 @@ class Search:
         """A partition that shows where the communities `blocks` have seams."""
         return self._refined(self.starts.leiden(FINER * max(self._resolution(blocks), 1))).labels
 
+    def _stable(self, k: int) -> Blocks | None:
+        """The partition that two resolutions in a row agree on, if it has k communities."""
+        blocks, resolution = self._pilot.blocks, 1.0
+        for _ in range(MOST_MOVES):
+            if not 1 < blocks.count <= k:
+                break
+            resolution = self._next_resolution(resolution, blocks)
+            last, blocks = blocks, self._refined(self.starts.leiden(resolution))
+            if blocks.count == last.count:
+                gap = abs(self._clarity_with_k(blocks) - self._clarity_with_k(last))
+                return blocks if blocks.count == k and gap < AGREED else None
+        return None
+
+    def _next_resolution(self, resolution: float, blocks: Blocks) -> float:
+        wanted = self._resolution(blocks)
+        return max(1.4 * resolution, min(wanted, max(2 * resolution, wanted / 4)))
+
     def _natural(self) -> list[Blocks]:
         guesses = [self._pilot.blocks.labels, *map(self.starts.leiden, COARSE_RESOLUTIONS)]
         return list(dict.fromkeys(map(self._refined, guesses)))
@@ -119,6 +130,9 @@ class Search:
         if blocks.count == k:
             return blocks
         return Blocks(self._links, self.starts.with_count(blocks.labels, k))
+
+    def _clarity_with_k(self, blocks: Blocks) -> float:
+        return self._clarity(blocks, blocks.detailed_likelihood, POWER_WITH_K)
 
     def _clarity(self, blocks: Blocks, likelihood: Array, power: float) -> float:
         """On a log scale. The geometric mean asks every source for its support."""
