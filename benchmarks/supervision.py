@@ -122,7 +122,8 @@ def against_random(seeds: range) -> None:
     for title, (ours, theirs) in ("all nodes", rows[:, :2].T), ("the rest", rows[:, 2:4].T):
         each = np.mean(ours[theirs > 0] / theirs[theirs > 0])
         print(
-            f"\nChosen over random, on {title}: {ours.mean() / theirs.mean():.0%} of the mean errors, and {each:.0%} as a mean of the sets' ratios."
+            f"\nChosen over random, on {title}: {ours.mean() / theirs.mean():.0%} of the mean "
+            f"errors, and {each:.0%} as a mean of the sets' ratios."
         )
     print()
 

@@ -109,7 +109,8 @@ def _faint_communities(sources: Sources, weights: Array, rng: np.random.Generato
         labels = refined(starts.spectral(count), rounds=3).labels
         test = Blocks(unseen, labels)
         gain = test.likelihood.sum()
-        if test.surprise.sum() > CONFIRMS * np.sqrt(len(used)) and gain > best_gain:
+        better = gain > best_gain + np.sqrt(2 * best_gain)  # by a standard error
+        if better and test.surprise.sum() > CONFIRMS * np.sqrt(len(used)):
             best, best_gain, misses = labels, gain, 0
         elif (misses := misses + 1) == (2 if best_gain else 4):
             break

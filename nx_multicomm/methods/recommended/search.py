@@ -25,6 +25,7 @@ MOST_MOVES = 8
 FINER, FINEST = 3, 12
 # Partitions this close in clarity are the same but for a few nodes.
 AGREED = 2e-3
+TIED = 0.02
 
 
 class Search:
@@ -62,10 +63,16 @@ class Search:
         ):
             detours = (count for count in (k - step, k + step) if 1 < count <= self._links.n)
             moves = [self._counted(self._counted(best.labels, c).labels, k) for c in detours]
-            last, best = best, max([best, *moves], key=clarity)
+            found += moves
+            last, best = best, max(found, key=clarity)
             if clarity(best) < clarity(last) + AGREED:
                 break
-        return best
+        if natural[0].count >= k:
+            return best
+        # k asks for more than the data show, so of partitions that are tied, take the least cut up.
+        return min(
+            (b for b in found if clarity(b) >= clarity(best) - TIED), key=lambda b: b.entropy
+        )
 
     def without_k(self) -> Blocks:
         if self._pilot.k is not None:

@@ -13,6 +13,9 @@ from nx_multicomm.methods.recommended.links import Links, tempered
 from nx_multicomm.methods.recommended.profiles import AXES, Profiles, damped, principal_axes
 from nx_multicomm.network import Array, Network
 
+# A node's nearest neighbours all come from its one row of attributes, so they repeat each other.
+VIEW_DISCOUNT = 0.7
+
 
 @dataclass(frozen=True, eq=False)
 class Sources:
@@ -53,7 +56,7 @@ class Sources:
 
     def link_evidence(self, blocks: Blocks) -> Array:
         """The nats that one link of each source counts for."""
-        learned = blocks.log_ratio * self.trust
+        learned = blocks.log_ratio * self.trust * np.where(self.is_view, VIEW_DISCOUNT, 1)
         if self.given is None:
             return learned
         shares = self.given / self.given.max()
