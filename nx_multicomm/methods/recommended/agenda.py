@@ -30,13 +30,10 @@ def agenda(
 ) -> Belief:
     """`lead` is each node's log odds for its community over the runner-up."""
     # A node whose links scatter more than its fellows' do is less sure than its lead says.
-    loyalty = weight_inside(adjacency, fit.labels) / (adjacency.sum(axis=1) + 1e-30)
+    loyalty = np.square(weight_inside(adjacency, fit.labels) / (adjacency.sum(axis=1) + 1e-30))
     sizes = np.bincount(fit.labels)
-    doubt = (
-        -lead
-        * loyalty
-        / (np.bincount(fit.labels, loyalty) / np.maximum(sizes, 1) + 1e-30)[fit.labels]
-    )
+    usual = np.bincount(fit.labels, loyalty) / np.maximum(sizes, 1) + 1e-30
+    doubt = -lead * loyalty / usual[fit.labels]
     if len(constraints.answered) % EXPLORE_EVERY == 0:
         doubt[regions.unexplored((constraints.group >= 0) | (founders.column >= 0))[:1]] = 0.5
     # A hub's label names a whole community, so the large ones go first.

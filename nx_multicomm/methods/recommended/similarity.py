@@ -17,7 +17,7 @@ from nx_multicomm.methods.relabel import one_hot
 from nx_multicomm.network import Array, Network
 
 # The weight of each part. The walk's is 1.
-FEATURES, COMMUNITY, PIECE = 4.0, 0.6, 0.05
+FEATURES, COMMUNITY, PIECE = 6.0, 1.2, 0.05
 
 
 class Similarity:

@@ -1,0 +1,63 @@
+"""The functions in `nx.community` and the methods of `igraph.Graph`."""
+
+import inspect
+import random
+
+import igraph as ig
+import networkx as nx
+import pytest
+
+import nx_multicomm as mc
+from nx_multicomm.api import FUNCTIONS, PARTITIONERS
+
+
+@pytest.fixture
+def graph():
+    """Two teams, in one igraph graph with named vertices and two relations."""
+    layers = mc.planted_multiplex(50, 2, mixing=[0.1, 0.2], degree=6, seed=0)[0].to_networkx()
+    rows = [(f"v{u}", f"v{v}", name, 1 + u % 3) for name, g in layers.items() for u, v in g.edges]
+    return ig.Graph.TupleList(rows, edge_attrs=["relation", "weight"])
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_networkx_has_every_function(name):
+    assert getattr(nx.community, name) is getattr(mc, name)
+
+
+@pytest.mark.parametrize("name", PARTITIONERS)
+@pytest.mark.parametrize("weights", [None, "weight"])
+def test_an_igraph_method_gives_what_its_function_gives(graph, name, weights):
+    parameters = inspect.signature(PARTITIONERS[name]).parameters
+    options = {key: value for key, value in {"k": 2, "seed": 0}.items() if key in parameters}
+    method = getattr(graph, "community_" + name.replace("multiplex_communities", "multiplex"))
+    clustering = method(layers="relation", weights=weights, **options)
+    expected = PARTITIONERS[name](mc.split_layers(graph, "relation"), weight=weights, **options)
+    assert isinstance(clustering, ig.VertexClustering)
+    assert [set(graph.vs[cluster]["name"]) for cluster in clustering] == expected
+    assert clustering.modularity == pytest.approx(graph.modularity(clustering.membership, weights))
+
+
+def test_further_graphs_are_matched_by_name(graph):
+    first, second = mc.split_layers(graph, "relation").values()
+    second = second.permute_vertices(list(reversed(range(second.vcount()))))
+    expected = graph.community_pmm(2, layers="relation", seed=0).membership
+    assert first.community_pmm(2, layers=[second], seed=0).membership == expected
+    second.add_vertex("stranger")
+    with pytest.raises(ValueError, match="'stranger'"):
+        first.community_pmm(2, layers=[second])
+
+
+def test_an_unseeded_method_draws_from_random():
+    ring, results = ig.Graph.Ring(60), []
+    for seed in 1, 1, 2:
+        random.seed(seed)
+        results.append(ring.community_multiplex_louvain().membership)
+    assert results[0] == results[1] != results[2]
+
+
+def test_the_unified_graph_is_an_igraph_graph_on_the_same_vertices(graph):
+    unified = graph.unified_graph(3, layers="relation")
+    names = unified.vs["name"]
+    assert unified.is_directed() and names == graph.vs["name"]
+    expected = mc.unified_graph(mc.split_layers(graph, "relation"), 3, weight=None)
+    assert {(names[u], names[v]) for u, v in unified.get_edgelist()} == set(expected.edges)
