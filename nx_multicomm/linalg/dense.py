@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (SciPy has a BLAS of its own, to be loaded before it is limited)
@@ -33,7 +33,7 @@ class _SharedLimit:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.holders = 0
-        self.limiter: Any = None
+        self.counts: list[int] = []
 
     def renew_lock(self) -> None:
         self.lock = threading.Lock()
@@ -49,12 +49,19 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _set_threads(counts: list[int]) -> None:
+    for library, count in zip(_blas().lib_controllers, counts, strict=True):
+        # From 3.8, threadpoolctl's own setter heeds only the first thread that called it.
+        getattr(library, "_real_set_num_threads", library.set_num_threads)(count)
+
+
 @contextmanager
 def repeatable_blas() -> Iterator[None]:
     """Hold BLAS to one thread. Works as a decorator too, nests, and is safe across threads."""
     with _limit.lock:
         if not _limit.holders:
-            _limit.limiter = _blas().limit(limits=1)
+            _limit.counts = [library.num_threads for library in _blas().lib_controllers]
+            _set_threads([1] * len(_limit.counts))
         _limit.holders += 1
     try:
         yield
@@ -62,7 +69,7 @@ def repeatable_blas() -> Iterator[None]:
         with _limit.lock:
             _limit.holders -= 1
             if not _limit.holders:
-                _limit.limiter.restore_original_limits()
+                _set_threads(_limit.counts)
 
 
 @repeatable_blas()

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 
 from ..jit import kernel
 from ..network import Array
+from .scaling import unit_sparse_rows
 from .shortlist import offer, scramble
 
 UNBOUNDED = 2**31 - 1
@@ -26,16 +27,6 @@ class Postings(NamedTuple):
     feature_starts: Array
     holders: Array
     strengths: Array
-
-
-def unit_sparse_rows(matrix: sp.csr_array) -> sp.csr_array:
-    """`matrix` with its rows scaled to length 1, in new values."""
-    counts = np.diff(matrix.indptr)
-    starts, counts = matrix.indptr[:-1][counts > 0], counts[counts > 0]
-    # Dividing by the largest first keeps the squares within range.
-    values = matrix.data / np.repeat(np.maximum.reduceat(np.abs(matrix.data), starts), counts)
-    values /= np.repeat(np.sqrt(np.add.reduceat(values * values, starts)), counts)
-    return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def build_postings(matrices: Sequence[sp.csr_array]) -> Postings:

@@ -23,9 +23,10 @@ def scaled_both_ways(
 
 
 def unit_sparse_rows(matrix: sp.csr_array) -> sp.csr_array:
-    """The matrix with rows of length 1, sharing the indices of `matrix`."""
-    values = matrix.data / np.abs(matrix.data).max(initial=np.finfo(matrix.dtype).tiny)
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-    lengths = np.sqrt(np.bincount(rows, np.square(values), matrix.shape[0]))
-    values /= np.where(lengths > 0, lengths, 1)[rows]
+    """`matrix` with its rows scaled to length 1, in new values."""
+    counts = np.diff(matrix.indptr)
+    starts, counts = matrix.indptr[:-1][counts > 0], counts[counts > 0]
+    # Dividing by the largest first keeps the squares within range.
+    values = matrix.data / np.repeat(np.maximum.reduceat(np.abs(matrix.data), starts), counts)
+    values /= np.repeat(np.sqrt(np.add.reduceat(values * values, starts)), counts)
     return sp.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)

@@ -17,7 +17,8 @@ def layer_views(layer: Layer) -> list[View]:
     for links in (layer.adjacency, layer.adjacency.T)[: 1 + layer.directed]:
         links = links.tocsr()
         degrees = np.diff(links.indptr)
-        own = np.where(degrees > 0, links.sum(axis=1) / np.maximum(degrees, 1), layer.present)
+        alone = layer.present * (links.data.mean() if links.nnz else 1)
+        own = np.where(degrees > 0, links.sum(axis=1) / np.maximum(degrees, 1), alone)
         steps = np.arange(len(own) + 1, dtype=links.indptr.dtype)
         features = links + sp.csr_array((own, steps[:-1], steps), links.shape)
         views.append(View(layer.name, features, "cosine", layer.present, layer.weight))

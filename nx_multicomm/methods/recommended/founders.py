@@ -117,14 +117,16 @@ def _pair_counts(
 def _join_communities(
     regions: Regions, constraints: Constraints, unit: Array, founds: Array, apart: sp.csr_array
 ) -> None:
-    """Drop a community's founder if pairs tie it to another about as often as to itself."""
+    """Join two communities' founders if pairs tie them together about as often as within."""
     together, parted = _pair_counts(regions, constraints, regions.labels, apart)
-    own, hubs, ties = together.diagonal(), unit[regions.hubs], sp.triu(together - parted, 1)
-    needed = 0.5 + np.sqrt(np.maximum(own[ties.row] * own[ties.col], 0)) / 2
-    for first, second in np.column_stack(ties.coords)[ties.data > needed]:
-        kept, dropped = sorted((hubs[first], hubs[second]))
-        if kept != dropped and founds[kept] and not apart[kept, dropped]:
-            founds[dropped] &= dropped >= constraints.count or not constraints.named[dropped]
+    own, ties = np.maximum(together.diagonal(), 0), sp.triu(together - parted, 1)
+    for pair in np.column_stack(ties.coords)[
+        ties.data > 0.5 + np.sqrt(own[ties.row] * own[ties.col]) / 2
+    ]:
+        kept, dropped = sorted(unit[regions.hubs[pair]])
+        named = dropped < constraints.count and constraints.named[dropped]
+        if kept != dropped and founds[kept] and not named and not apart[kept, dropped]:
+            unit[unit == dropped], founds[dropped] = kept, False
 
 
 def _part_pieces(
