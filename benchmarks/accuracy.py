@@ -51,6 +51,7 @@ PLANTED = {
     "4 noise layers": {"mixing": [0.5, 0.55], "noise_layers": 4},
     "easy": {"mixing": [0.2, 0.3, 0.4]},
     "weak": {"mixing": [0.6, 0.7, 0.8]},
+    "one layer": {"mixing": [0.5]},
     "30% absent": {"mixing": [0.4, 0.4, 0.4], "absent": 0.3},
     "pure noise": {"mixing": [], "noise_layers": 3},
 }

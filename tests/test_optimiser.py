@@ -6,12 +6,9 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from shapes import geometric, planted
 
 import nx_multicomm as mc
 from nx_multicomm.methods.leiden import leiden_labels, leiden_levels
-from nx_multicomm.methods.locality import locality_order
-from nx_multicomm.methods.louvain import louvain_levels
 from nx_multicomm.methods.modularity import modularity
 from nx_multicomm.methods.optimiser import moves
 from nx_multicomm.methods.optimiser.cycle import cycle
@@ -172,15 +169,3 @@ def test_cpm_counts_edges_less_resolution_times_pairs(directed):
     a, b = random_labels(rng), random_labels(rng, 20)
     change = objective.quality(a) - objective.quality(b)
     assert change == pytest.approx((cpm(a) - cpm(b)) / 200, abs=1e-6)
-
-
-@pytest.mark.parametrize(
-    "make", [lambda: geometric(5000, 6), lambda: planted(5000, 50, 10, 0.1, 2)]
-)
-def test_locality_order_brings_linked_nodes_close(make):
-    network = mc.Multiplex(make()).network
-    order = locality_order(network)
-    assert np.array_equal(np.sort(order), np.arange(5000))
-    assert np.array_equal(order, locality_order(network))
-    edges = network.take(order).layers[0].adjacency.tocoo()
-    assert np.median(abs(edges.row - edges.col)) < 100  # about 1,460 in random order

@@ -11,12 +11,14 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 CALLS = {
+    "multiplex_communities": lambda layers: mc.multiplex_communities(layers, seed=0),
     "unified_graph": lambda layers: list(mc.unified_graph(layers).edges),
     "uninmf": lambda layers: mc.uninmf(layers, 5, seed=0).membership.tolist(),
     "pmm": lambda layers: mc.pmm(layers, 5, seed=0),
     "multinmf": lambda layers: mc.multinmf(layers, 5, seed=0).membership.tolist(),
 }
 JOBS = {
+    "multiplex_communities": {"_search", "louvain"},
     "unified_graph": {"_neighbours"},
     "uninmf": {"_neighbours", "_restart"},
     "pmm": {"_search", "_layer_features", "_restart"},

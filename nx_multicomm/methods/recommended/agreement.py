@@ -9,10 +9,12 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from nx_multicomm.jit import THREAD_WORK
 from nx_multicomm.methods.louvain import louvain
 from nx_multicomm.methods.recommended.blocks import Blocks
 from nx_multicomm.methods.recommended.sources import Sources
 from nx_multicomm.network import Network
+from nx_multicomm.parallel import spread
 
 # Standard deviations above chance at which a source confirms a partition that it had no part in.
 CONFIRMS = 4.0
@@ -34,8 +36,11 @@ class Agreement:
         if count == 1:
             return
         confirms, explains = np.zeros((count, count), dtype=bool), np.zeros((count, count))
-        for source in self.speakers:
-            blocks = Blocks(links, louvain(Network(links.n, (links.layers[source],)), rng))
+        alone = [Network(links.n, (links.layers[source],)) for source in self.speakers]
+        jobs = list(zip(alone, rng.spawn(len(alone)), strict=True))
+        partitions = spread(louvain, jobs, "layers", threads=links.size > THREAD_WORK)
+        for source, labels in zip(self.speakers, partitions, strict=True):
+            blocks = Blocks(links, labels)
             confirms[source], explains[source] = blocks.surprise > CONFIRMS, blocks.assortativity
         own = np.where(explains.diagonal() > 0, explains.diagonal(), 1)
         np.fill_diagonal(confirms, False)

@@ -12,6 +12,7 @@ from nx_multicomm.linalg.dense import map_rows
 from nx_multicomm.linalg.products import Operator
 from nx_multicomm.methods.hubs import leaders
 from nx_multicomm.methods.recommended.blocks import Blocks
+from nx_multicomm.methods.recommended.cavity import remove_echo
 from nx_multicomm.methods.recommended.sources import Sources
 from nx_multicomm.methods.relabel import one_hot
 from nx_multicomm.network import Array
@@ -56,7 +57,7 @@ class MeanField:
             self._operator = Operator(self.adjacency)
         return self._operator @ block
 
-    def field(self, membership: Array) -> Array:
+    def field(self, membership: Array, cavity: bool = False) -> Array:
         """Each node's log odds for each community, given the others' memberships."""
         strengths = self.sources.links.strengths
         field = self.neighbours(membership)
@@ -71,6 +72,8 @@ class MeanField:
         )
         if self.sources.profiles is not None and self._view_trust.any():
             field += self.sources.profiles.field(membership, self._view_trust)
+        if cavity:
+            remove_echo(field, membership, self.adjacency, gain)
         return field
 
     def _terms(self, inside: Array, volume: Array) -> tuple[Array, Array]:
@@ -81,11 +84,15 @@ class MeanField:
         return self._scale * np.log(rates / self._rate_out), penalty
 
     def settle(
-        self, membership: Array, steps: int, steer: Callable[[Array], None] | None = None
+        self,
+        membership: Array,
+        steps: int,
+        steer: Callable[[Array], None] | None = None,
+        cavity: bool = False,
     ) -> Array:
         """Update `membership` in place, and return the last field. `steer` may edit each field."""
         for _ in range(steps):
-            field = self.field(membership)
+            field = self.field(membership, cavity)
             if steer is not None:
                 steer(field)
             if move_towards(membership, field, STEP) < SETTLED:
@@ -95,8 +102,8 @@ class MeanField:
     def credit(self, field: Array) -> float:
         """The factor, at most 1, that makes the log odds of `field` honest.
 
-        If links were independent, the variance of the odds would be at most about twice their
-        mean. Real links repeat each other, which inflates the variance by as much as the odds.
+        If links were independent, the variance of the odds would be two or three times their
+        mean. Real links repeat each other, which inflates that ratio by as much as the odds.
         """
         if field.shape[1] < 2:
             return 1.0
@@ -104,7 +111,7 @@ class MeanField:
         degree = self.adjacency.sum(axis=1).astype(np.float64)
         degree -= degree.mean()
         unexplained = lead.var() - (lead @ degree) ** 2 / (len(lead) * (degree @ degree) + 1e-30)
-        return float(2 * lead.mean() / unexplained) if unexplained > 2 * lead.mean() else 1.0
+        return float(2 * lead.mean() / unexplained) if unexplained > 3 * lead.mean() else 1.0
 
     def sparse_membership(self, labels: Array) -> sp.csr_array:
         """One update from hard labels, over each node's own and neighbouring communities only."""

@@ -45,8 +45,11 @@ class RecommendedModel:
         update = MeanField(self._sources, self._blocks)
         self._credit = 1.0
         if fits_densely(network.n, self._blocks.count):
-            field = update.settle(one_hot(labels).toarray(), FINAL_STEPS)
+            membership = one_hot(labels).toarray()
+            field = update.settle(membership, FINAL_STEPS)
             self._credit = update.credit(field)
+            if self._credit == 1:
+                field = update.settle(membership, FINAL_STEPS, cavity=True)
             labels, membership = field.argmax(axis=1), softmax(self._credit * field)
         else:
             membership = update.sparse_membership(labels)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+
 import numpy as np
 
 from nx_multicomm.methods.recommended.blocks import Blocks
@@ -25,7 +27,10 @@ MOST_MOVES = 8
 FINER, FINEST = 3, 12
 # Partitions this close in clarity are the same but for a few nodes.
 AGREED = 2e-3
+# And those this close are equally good.
 TIED = 0.02
+# A share of the mean community's size.
+DUST = 0.005
 
 
 class Search:
@@ -77,8 +82,9 @@ class Search:
     def without_k(self) -> Blocks:
         if self._pilot.k is not None:
             return self.with_k(self._pilot.k)
-        starts = self.starts
-        found = self._natural()
+        if (stable := self._stable(None)) is not None:
+            return stable
+        starts, found = self.starts, self._natural()
         resolution = 1.0
         for _ in progress(range(4 * MOST_MOVES), "finer communities"):
             peak = self._peak(found)
@@ -102,17 +108,20 @@ class Search:
         """A partition that shows where the communities `blocks` have seams."""
         return self._refined(self.starts.leiden(FINER * max(self._resolution(blocks), 1))).labels
 
-    def _stable(self, k: int) -> Blocks | None:
+    def _stable(self, k: int | None) -> Blocks | None:
         """The partition that two resolutions in a row agree on, if it has k communities."""
         blocks, resolution = self._pilot.blocks, 1.0
-        for _ in range(MOST_MOVES):
-            if not 1 < blocks.count <= k:
+        for _ in range(MOST_MOVES if k else 1):
+            if not 1 < _count_without_dust(blocks) <= (k or blocks.count):
                 break
             resolution = self._next_resolution(resolution, blocks)
             last, blocks = blocks, self._refined(self.starts.leiden(resolution))
-            if blocks.count == last.count:
+            count = _count_without_dust(blocks)
+            if count == _count_without_dust(last):
                 gap = abs(self._clarity_with_k(blocks) - self._clarity_with_k(last))
-                return blocks if blocks.count == k and gap < AGREED else None
+                if gap > AGREED or k not in (None, count):
+                    break
+                return self._counted(blocks.labels, k) if k else blocks
         return None
 
     def _next_resolution(self, resolution: float, blocks: Blocks) -> float:
@@ -153,11 +162,16 @@ class Search:
         return (rate_in - rate_out) / np.log(rate_in / rate_out) if rate_in > 1.01 * rate_out else 1
 
     def _peak(self, found: list[Blocks]) -> Blocks:
-        """The clearest partition among those no finer than the data can pay for."""
+        """The clearest partition among those no finer than the data can pay for.
+
+        Modularity breaks ties.
+        """
         trust = self._pilot.sources.trust
         finest = max(found, key=lambda b: (b.count > 1, trust @ b.likelihood - 0.9 * b.label_cost))
-        affordable = (blocks for blocks in found if blocks.entropy <= finest.entropy)
-        return max(affordable, key=lambda b: self._clarity(b, b.likelihood, POWER_WITHOUT_K))
+        affordable = [blocks for blocks in found if blocks.entropy <= finest.entropy]
+        clarity = np.array([self._clarity(b, b.likelihood, POWER_WITHOUT_K) for b in affordable])
+        tied = compress(affordable, clarity >= clarity.max() - 2 * AGREED)
+        return max(tied, key=lambda blocks: self._shares @ blocks.modularity)
 
     def _choice(self, found: list[Blocks]) -> Blocks:
         """The peak if modularity agrees. If not, the network has groups within groups at every
@@ -171,3 +185,8 @@ class Search:
             return peak
         least = coarser[top] - NARROW_PLATEAU * abs(coarser[top])
         return min((b for b in coarser if coarser[b] >= least), key=lambda b: b.entropy)
+
+
+def _count_without_dust(blocks: Blocks) -> int:
+    """A large network has stray components of a few nodes, which say nothing about the rest."""
+    return int((blocks.sizes >= DUST * len(blocks.labels) / blocks.count).sum())
