@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 import nx_multicomm as mc
 from nx_multicomm.methods.leiden import leiden_labels, leiden_levels
+from nx_multicomm.methods.louvain import louvain_levels
 from nx_multicomm.methods.modularity import modularity
 from nx_multicomm.methods.optimiser import moves
 from nx_multicomm.methods.optimiser.cycle import cycle

@@ -1,4 +1,4 @@
-"""Pictures of a result. Needs matplotlib: `pip install "nx-multicomm[plot]"`."""
+"""Pictures of a result. Needs matplotlib, which the `plot` extra installs."""
 
 from importlib.util import find_spec
 
