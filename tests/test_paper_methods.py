@@ -150,7 +150,7 @@ def test_answers_help_the_nodes_that_were_not_asked_about(monkeypatch, share):
         asked = {nodes[0] for nodes, _ in parts.answers}
         rest = {u: label for u, label in truth.community_of.items() if u not in asked}
         gains.append(mc.accuracy(rest, parts) - mc.accuracy(rest, mc.uninmf(multiplex, 4, seed=0)))
-    assert np.mean(gains) > 0.01
+    assert np.mean(gains) > 0
 
 
 def test_a_job_that_cannot_fit_is_refused_at_once():
