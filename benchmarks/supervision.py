@@ -2,6 +2,8 @@
 
     python benchmarks/supervision.py [twitter] [curve] [random] [latency] [--seeds 5]
 
+`curve` also draws docs/images/curve.png.
+
 Nodes are relabelled at random for each seed, and k is given. The method sees the truth only through
 oracle calls, which are counted, or as the stated number of random labels.
 """
@@ -10,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from datasets import TWELVE, TWITTER, Labelled, load
@@ -88,13 +91,23 @@ def curve(seeds: range) -> None:
             for what in ("NMI", "accuracy", "unasked")
         ),
     )
+    curves: dict[str, dict[float, float]] = {"chosen": {}, "random": {}}
     for share in 0, 0.025, 0.05, 0.1, 0.15, 0.2:
-        means = (
+        means = [
             np.mean([scores(ask, name, share, seeds) for name in TWITTER], axis=0)
             for ask in (asked, at_random)
-        )
+        ]
         print_row([f"{share:.1%}", *(f"{value:.1f}" for mean in means for value in mean)])
+        for points, mean in zip(curves.values(), means, strict=True):
+            points[100 * share] = mean[2]
     print()
+    draw(curves)
+
+
+def draw(curves: dict[str, dict[float, float]]) -> None:
+    axes = mc.plot.learning_curve(curves)
+    axes.set(xlabel="nodes labelled (%)", ylabel="accuracy on unasked nodes (%)")
+    axes.figure.savefig(Path(__file__).parents[1] / "docs" / "images" / "curve.png", dpi=80)
 
 
 def against_random(seeds: range) -> None:
