@@ -233,7 +233,7 @@ def leidenalg(options: argparse.Namespace) -> None:
         case = Case(n, mixing=mixing)
         theirs, labels = timed(partial(leidenalg_multiplex(case.matrices), 0))
         runs = (case.measure(row) for row in HEADLINE[-2:])
-        cells = [f"{seconds:.3g} s, {theirs / seconds:.0f}x{score}" for seconds, _, score in runs]
+        cells = [f"{seconds:.3g} s, {theirs / seconds:.2g}x{score}" for seconds, _, score in runs]
         score = 100 * mc.nmi(case.truth, dict(enumerate(labels)))
         print_row([f"{n:,} nodes, mixing {mixing}", *cells, f"{theirs:.3g} s, NMI {score:.0f}"])
     print()
