@@ -154,14 +154,14 @@ def leave_out(options: argparse.Namespace) -> None:
     """Choose each exponent of the search on eleven sets, and score it on the twelfth."""
     print_header("Exponent", "Values tried", "Mean NMI with each", "Chosen without the set")
     cases = [load(name, 0) for name in TWELVE]
-    for constant, values in (
-        ("POWER_WITH_K", (0.6, 0.72, 0.85)),
-        ("POWER_WITHOUT_K", (0.15, 0.3, 0.45)),
+    for method, constant, values in (
+        (OURS[0], "POWER_WITH_K", (0.6, 0.72, 0.85)),
+        (OURS[1], "POWER_WITHOUT_K", (0.15, 0.3, 0.45)),
     ):
         default, scores = getattr(search, constant), []
         for value in values:
             setattr(search, constant, value)
-            scores.append([run(OURS["OUT" in constant], data, 0, [])[0] for data in cases])
+            scores.append([run(method, data, 0, [])[0] for data in cases])
         setattr(search, constant, default)
         scores = np.array(scores)
         chosen = (scores.sum(axis=1, keepdims=True) - scores).argmax(axis=0)

@@ -5,7 +5,6 @@ python benchmarks/classics.py [accuracy | speed | wikispeedia]
 
 from __future__ import annotations
 
-import os
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from typing import Any
 
 import igraph as ig
 import networkx as nx
+from datasets import data_folder
 from harness import print_header, print_row, timed
 
 import nx_multicomm as mc
@@ -118,7 +118,7 @@ def visits(path: Path) -> Iterator[list[str]]:
 
 
 def wikispeedia() -> None:
-    folder = Path(os.environ["NX_MULTICOMM_DATA"]) / "wikispeedia"
+    folder = data_folder() / "wikispeedia"
     flows = mc.flow_graph(visits(folder / "paths.txt"))
     subject: dict[str, str] = {}
     for line in (folder / "categories.tsv").read_text().splitlines():

@@ -184,7 +184,7 @@ def column(rows: list[str], interface: str, n: int, shape: dict) -> list[str]:
 
 
 def table(title: str, rows: list[str], columns: dict[str, tuple]) -> None:
-    cells = [in_own_process(column, rows, *arguments)[0] for arguments in columns.values()]
+    cells = [in_own_process(column, rows, *arguments) for arguments in columns.values()]
     print_header(title, *columns)
     for row, *values in zip(rows, *cells, strict=True):
         print_row([row, *values])
@@ -216,7 +216,7 @@ def sized(rows: list[str], n: int) -> list[tuple[float, float, str] | None]:
 def scaling(options: argparse.Namespace) -> None:
     rows, sizes = options.rows or HEADLINE, (20_000, 100_000, 200_000)
     print_header("Function", *(f"{n:,} nodes" for n in sizes), "200,000 over 20,000")
-    for row, *runs in zip(rows, *(in_own_process(sized, rows, n)[0] for n in sizes), strict=True):
+    for row, *runs in zip(rows, *(in_own_process(sized, rows, n) for n in sizes), strict=True):
         cells = (f"{seconds:.3g} s, {peak:.2f} GiB" for seconds, peak, _ in runs)
         print_row([row, *cells, f"{runs[-1][0] / runs[0][0]:.1f}"])
     print()

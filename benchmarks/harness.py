@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import multiprocessing
-import resource
 import signal
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,15 +35,11 @@ def time_limit(seconds: int) -> Iterator[None]:
         signal.alarm(0)
 
 
-def _with_peak(function: Callable[..., Any], args: Sequence[Any]) -> tuple[Any, float]:
-    return function(*args), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
-def in_own_process(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
-    """Call a module-level function in a new process: its result, and that process's peak GiB."""
+def in_own_process(function: Callable[..., Any], *args: Any) -> Any:
+    """Call a module-level function in a new process, whose peak memory is then its own."""
     # A spawned child starts from its parent's peak; a fork server's child does not.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(_with_peak, function, args).result()
+        return pool.submit(function, *args).result()
 
 
 def peak_since_last_call() -> float:

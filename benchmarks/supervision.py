@@ -174,7 +174,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=", ".join(tables))
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=0)
     arguments = parser.parse_args()
     for chosen in arguments.tables or tables:
-        tables[chosen](range(arguments.first_seed, arguments.first_seed + arguments.seeds))
+        tables[chosen](range(arguments.seeds))

@@ -11,7 +11,7 @@ from __future__ import annotations
 import argparse
 
 import numpy as np
-from harness import in_own_process, print_header, print_row, timed
+from harness import in_own_process, peak_since_last_call, print_header, print_row, timed
 from peers import as_igraph
 from shapes import drifting
 
@@ -54,7 +54,7 @@ def long_history():
     warm_up()
     snapshots, truths = drifting(5000, 200, 20, 10, 0.4)
     seconds, history = timed(lambda: mc.temporal_communities(snapshots, seed=0))
-    return seconds, mean_nmi(truths, history.ids)
+    return seconds, mean_nmi(truths, history.ids), peak_since_last_call()
 
 
 def main():
@@ -64,7 +64,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     if options.table == "memory":
-        (seconds, nmi), peak = in_own_process(long_history)
+        seconds, nmi, peak = in_own_process(long_history)
         print(f"200 snapshots of 5,000 nodes: {seconds:.1f} s, {peak:.2f} GiB, NMI {100 * nmi:.1f}")
         return
     warm_up()

@@ -65,9 +65,8 @@ def layers_by_attribute(
 
 def _edges(name: Hashable, graph: ig.Graph, weight: Any, nodes: Sequence[Hashable]) -> EdgeArrays:
     count = graph.ecount()
-    ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * count).reshape(
-        -1, 2
-    )
+    flat = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * count)
+    ends = flat.reshape(count, 2)
     if isinstance(weight, list):
         if len(weight) != count:
             raise ValueError(f"weights has {len(weight)} values for {count} edges")

@@ -79,10 +79,8 @@ def _leaders(values: Array, starts: Array, floor: float) -> tuple[Array, Array]:
 
 def certainty(shares: Array) -> tuple[Array, Array, Array]:
     """Each row's community, minus its lead over the runner-up, and minus its entropy."""
-    rows, labels = np.arange(len(shares)), shares.argmax(axis=1)
-    rest = shares.copy()
-    rest[rows, labels] = 0
-    doubt = rest[rows, rest.argmax(axis=1)] - shares[rows, labels]
+    labels, lead = leaders(shares)
+    doubt = -np.minimum(lead, 1).astype(np.float32)  # a lone community leads by its whole share
     return labels, doubt, np.einsum("ij,ij->i", shares, np.log(shares + np.float32(1e-30)))
 
 

@@ -56,9 +56,8 @@ def _recoloured(
     constraints: Constraints, scores: sp.csr_array, columns: Array, width: int, grow: bool
 ) -> bool:
     """Search each connected set of unnamed groups for a colouring, and write it into `columns`."""
-    count = constraints.count
-    ends = np.concatenate([constraints.apart, constraints.apart[:, ::-1]]).T
-    graph = sp.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(count, count))
+    graph = constraints.apart_matrix(constraints.count)
+    ends = graph.nonzero()
     free = ~constraints.named
     _, part = sp.csgraph.connected_components(graph.multiply(free).multiply(free[:, None]) > 0)
     clashing = ends[0][(columns[ends[0]] == columns[ends[1]]) & free[ends[0]]]

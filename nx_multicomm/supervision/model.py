@@ -38,6 +38,11 @@ class Constraints:
         """Marks the nodes whose label is known."""
         return np.append(self.named, False)[self.group]
 
+    def apart_matrix(self, size: int) -> sp.csr_array:
+        """`apart` as a symmetric matrix, of a `size` that is at least the number of groups."""
+        ends = np.concatenate([self.apart, self.apart[:, ::-1]]).T
+        return sp.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))
+
     def totals(self, values: Any) -> Any:
         """Sum the rows of an n x c array over each group."""
         rows = self.answered

@@ -61,7 +61,7 @@ def found_communities(regions: Regions, constraints: Constraints, k: int | None)
     hubs = best_of_each(regions.labels, regions.typicality - constraints.labelled, regions.count)
     unclaimed = ~homes & (claims < 1)
     founds[unit[hubs[unclaimed]]] = True
-    apart = _apart(constraints, len(founds))
+    apart = constraints.apart_matrix(len(founds))
     if not constraints.named.all():
         _join_communities(regions, constraints, unit, founds, apart)
         _part_pieces(regions, constraints, unit, founds, apart)
@@ -95,11 +95,6 @@ def _claims(regions: Regions, constraints: Constraints) -> tuple[Array, Array, A
     homes = np.isin(np.arange(regions.count), claims.col[best[best >= 0]])
     heaviest = np.append(claims.row, -1)[best_of_each(claims.col, claims.data, regions.count)]
     return np.bincount(claims.col, claims.data, regions.count), homes, heaviest
-
-
-def _apart(constraints: Constraints, size: int) -> sp.csr_array:
-    ends = np.concatenate([constraints.apart, constraints.apart[:, ::-1]]).T
-    return sp.csr_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))
 
 
 def _pair_counts(
