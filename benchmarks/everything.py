@@ -1,6 +1,6 @@
 """Time and peak memory of every public function, through each interface and on many shapes.
 
-    python benchmarks/everything.py [interfaces] [shapes] [million] [scaling] [leidenalg] [start-up]
+    python benchmarks/everything.py [TABLE ...]
 
 A cell holds the time, the process's peak memory, how many times as fast as the baseline that is,
 and NMI where there is a truth. The baseline is igraph's Leiden on a ready graph of the summed
@@ -239,6 +239,15 @@ def leidenalg(options: argparse.Namespace) -> None:
     print()
 
 
+def corners(options: argparse.Namespace) -> None:
+    """Where `multiplex_communities` searches longest for its size, and where k is largest."""
+    columns = {
+        "100 nodes, mixing 0.5 and 0.6": ("matrices", 100, {"mixing": [0.5, 0.6]}),
+        "100,000 nodes, 5,000 communities": ("matrices", 100_000, {"k": 5000}),
+    }
+    table("Corners", HEADLINE[-2:], columns)
+
+
 def start_up(options: argparse.Namespace) -> None:
     adding = (
         "import networkx, igraph, scipy.sparse, time; start = time.perf_counter();"
@@ -258,7 +267,7 @@ def start_up(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    functions = interfaces, shapes, million, scaling, leidenalg, start_up
+    functions = interfaces, shapes, million, scaling, leidenalg, corners, start_up
     tables = {function.__name__.replace("_", "-"): function for function in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=", ".join(tables))

@@ -1,4 +1,4 @@
-"""Other libraries' methods, with their default settings.
+"""Other libraries' methods, with their default settings, but for Infomap's two levels.
 
 Layers are given to them undirected and unweighted, and each attribute view as a layer that links
 each node to its 15 nearest. Methods for one graph get the sum of the layers, scaled alike.

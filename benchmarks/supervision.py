@@ -21,6 +21,8 @@ from harness import print_header, print_row, timed
 import nx_multicomm as mc
 
 WRONG = 0.1
+# Enough known labels for the regression to change to its iterative solver.
+KNOWN = 700
 
 
 def asked(data: Labelled, budget: int, seed: int, kind: str = "label", wrong: float = 0):
@@ -148,8 +150,9 @@ def latency(seeds: range) -> None:
     for n in 500, 5_000, 100_000:
         multiplex, truth = mc.planted_multiplex(n, 20, mixing=[0.4, 0.5, 0.6], seed=seeds[0])
         of = truth.community_of
-        for kind in "label", "pair":
-            learner = mc.ActiveLearner(multiplex, 20, kind, seed=0)
+        for kind, count in ("label", 0), ("pair", 0), ("label", min(KNOWN, n // 2)):
+            known = {node: of[node] for node in range(count)}
+            learner = mc.ActiveLearner(multiplex, 20, kind, known_labels=known, seed=0)
             first, [question] = timed(learner.ask)
             waits = []
             for _ in range(30):
@@ -163,7 +166,7 @@ def latency(seeds: range) -> None:
                 print_row(
                     [
                         f"{n:,}",
-                        kind,
+                        f"{kind}, {count} known" if count else kind,
                         *(f"{value:.3f}" for value in (first, np.median(waits), max(waits))),
                     ]
                 )
