@@ -118,7 +118,7 @@ def planted(shape: dict, seed: int) -> Labelled:
 def refined_truth(data: Labelled) -> float:
     """The NMI that the model's refinement keeps when it starts from the truth."""
     network, rows = data.multiplex.network.core()
-    sources = Sources.of(network, None, np.random.default_rng(0))
+    sources = Sources.of(network, np.random.default_rng(0))
     truth = np.array([data.truth[row] for row in rows], np.int32)
     weights = worth(sources, sources.summed(sources.signs * 1.0), truth)
     labels = belief_propagation(sources.summed(weights), truth).labels

@@ -7,42 +7,56 @@ from collections.abc import Sequence
 import numpy as np
 
 from nx_multicomm.arrays.agreement import adjusted_rand, nmi
+from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
+from nx_multicomm.methods.blockmodel.candidate import Candidate
 from nx_multicomm.methods.blockmodel.description import view_compression
-from nx_multicomm.methods.blockmodel.scales import Candidate
 
 
-def score(candidate: Candidate, reliability: float, views_lead: bool) -> float:
-    """Q (S^2 sqrt C)^r: modularity, stability, the views' compression, and the reliability."""
-    merit = max(candidate.stability, constants.NEGLIGIBLE) ** constants.STABILITY_POWER
-    if views_lead and (profiles := candidate.graph.profiles) is not None:
-        merit *= max(view_compression(profiles, candidate.labels), constants.SLIGHT) ** 0.5
-    return max(candidate.modularity, 1e-9) * merit**reliability
-
-
-def best(candidates: Sequence[Candidate], reliability: float, views_lead: bool) -> Candidate:
+def best(
+    candidates: Sequence[Candidate], reliability: float, views_lead: bool, k: int | None
+) -> Candidate:
     """The candidate most like the others, which count by a high power of their scores.
 
-    Scores are noisy, so where several are close this is safer than taking the highest. But of
-    partitions that all repeat exactly, the finest says most.
+    Scores are noisy, so where several scales are close this is safer than taking the highest.
+    With k there is but one scale. Of partitions that all repeat exactly, the finest says most.
     """
     # Nearest neighbours are modular along any cut, so where they lead much less will do.
-    share = constants.MINOR if views_lead else constants.LEAST_MODULARITY
+    share = constants.LEAST_IN_VIEWS if views_lead else constants.LEAST_MODULARITY
     highest = max(one.modularity for one in candidates)
     candidates = [one for one in candidates if one.modularity >= min(highest, share * highest)]
-    scores = np.array([score(one, reliability, views_lead) for one in candidates])
-    votes = (scores / scores.max()) ** constants.VOTE_POWER
-    voters = [
-        pair for pair in zip(candidates, votes, strict=True) if pair[1] > constants.NEGLIGIBLE
-    ]
+    votes = _votes(candidates, reliability, views_lead, constants.VOTE_POWER ** (2 if k else 1))
 
     def support(one: Candidate) -> tuple[float, float]:
-        likeness = sum(vote * nmi(one.labels, other.labels) for other, vote in voters)
+        likeness = sum(vote * nmi(one.labels, other.labels) for other, vote in votes.items())
         return round(likeness, 9), one.stability
 
-    winner = max((one for one, _ in voters), key=support)
+    winner = max(votes, key=support)
     exact = [one for one in candidates if one.stability > constants.EXACT]
     return max([winner, *exact], key=lambda one: one.labels.max()) if winner in exact else winner
+
+
+def _votes(
+    candidates: list[Candidate], reliability: float, views_lead: bool, power: int
+) -> dict[Candidate, float]:
+    """The score L (C^2 exp(-INSTABILITY (1 - S)^2))^r to the `power`, unless that is negligible.
+
+    L is the links' likelihood, C the views' compression, S the stability and r the `reliability`.
+    Further samples go only to candidates that have a vote, and only while they differ.
+    """
+    merits = np.log([max(one.likelihood, constants.NEGLIGIBLE) for one in candidates])
+    if views_lead and (profiles := candidates[0].graph.profiles) is not None:
+        compressions = [view_compression(profiles, one.labels) for one in candidates]
+        merits += 2 * reliability * np.log(np.maximum(compressions, constants.SLIGHT))
+    while True:
+        shortfalls = 1 - np.array([one.stability for one in candidates])
+        scores = merits - reliability * constants.INSTABILITY * shortfalls**2
+        votes = dict(zip(candidates, np.exp(power * (scores - scores.max())), strict=True))
+        votes = {one: vote for one, vote in votes.items() if vote > constants.NEGLIGIBLE}
+        leader = candidates[scores.argmax()].labels
+        agreed = all(nmi(one.labels, leader) > constants.EXACT for one in votes)
+        if agreed or not sum(one.repeat(2 * len(one.repeats)) for one in votes):
+            return votes
 
 
 def other_levels(candidates: Sequence[Candidate], chosen: Candidate) -> list[Candidate]:

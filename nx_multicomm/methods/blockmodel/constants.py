@@ -10,11 +10,12 @@ SMOOTHING = 0.5  # added to both rates in a source's log ratio
 
 # The criterion
 KEPT_LINKS = 0.8  # the share of the links in a sample
-SAMPLES = 4
+SAMPLES = 8
 STEP = 2**0.5  # the ratio of one resolution to the next
-LEAST_MODULARITY = 0.85  # the result keeps this share of the highest, unless views lead
-STABILITY_POWER = 2
-VOTE_POWER = 7  # a candidate's vote is its score to this power
+LEAST_MODULARITY = 0.85  # the result keeps this share of the highest modularity
+LEAST_IN_VIEWS = 0.5  # or this share, where views lead
+INSTABILITY = 15  # a score falls by exp(-INSTABILITY (1 - stability)^2)
+VOTE_POWER = 4  # a candidate's vote is its score to this power, which k squares
 
 # Chance
 SIGNIFICANT = 4  # standard errors

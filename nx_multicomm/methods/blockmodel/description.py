@@ -7,8 +7,16 @@ from scipy.special import gammaln, rel_entr
 
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
-from nx_multicomm.methods.blockmodel.graph import Graph
+from nx_multicomm.methods.blockmodel.graph import Graph, Tally
 from nx_multicomm.methods.blockmodel.profiles import Profiles
+
+
+def link_likelihood(graph: Graph, tally: Tally) -> float:
+    """The gain in log likelihood over one community, with a rate for each community."""
+    inside, chance = (part / graph.totals[:, None] for part in tally)
+    between = (np.clip(1 - share.sum(axis=1), 1e-9, 1) for share in (inside, chance))
+    gains = rel_entr(inside, np.maximum(chance, 1e-30)).sum(axis=1) + rel_entr(*between)
+    return float(graph.counts / 2 @ gains)
 
 
 def compression(graph: Graph, labels: Array) -> float:

@@ -30,6 +30,10 @@ class Tally(NamedTuple):
     inside: Array
     expected: Array
 
+    @property
+    def modularity(self) -> float:
+        return float(SIGNS @ (self.inside - self.expected).sum(axis=1))
+
 
 class Graph:
     """Symmetric links whose absolute weights sum to 1, and the views' `profiles`, if any.
@@ -98,8 +102,11 @@ class Graph:
         return Tally(inside, volumes**2 / self.totals[:, None])
 
     def modularity(self, labels: Array) -> float:
-        inside, expected = self.tally(labels)
-        return float(SIGNS @ (inside - expected).sum(axis=1))
+        return self.tally(labels).modularity
+
+    @cached_property
+    def linked(self) -> Array:
+        return self.links.starts[1:] > self.links.starts[:-1]
 
     @cached_property
     def components(self) -> Array:

@@ -13,13 +13,14 @@ from nx_multicomm.arrays.labels import one_hot, relabelled
 from nx_multicomm.arrays.network import Array, Network
 from nx_multicomm.linalg.dense import repeatable_blas
 from nx_multicomm.methods.blockmodel import constants
+from nx_multicomm.methods.blockmodel.candidate import Candidate
 from nx_multicomm.methods.blockmodel.choice import best, other_levels
 from nx_multicomm.methods.blockmodel.confidence import hedged
 from nx_multicomm.methods.blockmodel.description import views_repay
 from nx_multicomm.methods.blockmodel.faint import faint_fit
 from nx_multicomm.methods.blockmodel.graph import Graph
 from nx_multicomm.methods.blockmodel.refinement import belief_propagation, polished, refined
-from nx_multicomm.methods.blockmodel.scales import Candidate, Scales
+from nx_multicomm.methods.blockmodel.scales import Scales
 from nx_multicomm.methods.blockmodel.sources import Sources
 from nx_multicomm.methods.blockmodel.subdivision import subdivided
 from nx_multicomm.methods.blockmodel.weights import Weighing, trial, weigh, worth
@@ -39,7 +40,7 @@ class BlockModel:
     def __init__(self, network: Network, k: int | None, rng: np.random.Generator) -> None:
         require_memory_for(network, "multiplex_communities", per_entry=60, per_node=400, k=k)
         self._original, self._k, self._rng = network, k, rng
-        self._sources = Sources.of(network, k, rng)
+        self._sources = Sources.of(network, rng)
         if self._sources is None:
             # Nodes with equal attributes are together, and nodes with only self-loops are apart.
             labels = np.zeros(network.n, np.intp) if network.views or k else np.arange(network.n)
@@ -79,7 +80,7 @@ class BlockModel:
             return self._search(sources, Weighing(weighing.weights * ~sources.is_view))
 
         views_lead = graph.profiles is not None and not weighing.layers_lead
-        chosen = best(candidates, reliability, views_lead)
+        chosen = best(candidates, reliability, views_lead, k)
         if spectral and spectral.prediction.significant and graph.profiles is None:
             fit = faint_fit(graph, spectral.labels, chosen.labels, k, self._rng)
             chosen = max(chosen, spectral, key=lambda one: adjusted_rand(one.labels, fit.labels))
@@ -166,6 +167,7 @@ def _plateau(
 def _with_doubt(fit: Fit, candidate: Candidate) -> Fit:
     """The fit with the candidate's stability, and hedged by where its repeats lead."""
     graph = candidate.graph
+    candidate.repeat(constants.SAMPLES // 2)
     if not graph.large and candidate.prediction.reliability >= constants.CLEAR:
         fit = hedged(fit, [refined(graph, labels) for labels in candidate.repeats.values()])
     return replace(fit, stability=candidate.stability)

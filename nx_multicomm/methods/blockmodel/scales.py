@@ -2,42 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
 from nx_multicomm.arrays.agreement import adjusted_rand
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
+from nx_multicomm.methods.blockmodel.candidate import Candidate, Optimiser, Samples
 from nx_multicomm.methods.blockmodel.graph import Graph
-from nx_multicomm.methods.blockmodel.prediction import Prediction, predicted
 from nx_multicomm.methods.blockmodel.refinement import refined
 from nx_multicomm.methods.blockmodel.spectral import spectral_labels
 from nx_multicomm.runtime.progress import progress
-from nx_multicomm.runtime.threads import map_on_threads
-
-Optimiser = Callable[[Graph, np.random.Generator], Array]
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """`labels` of the whole `graph`, and the `repeats` of the same search on samples, by seed."""
-
-    graph: Graph
-    labels: Array
-    repeats: dict[int, Array]
-    stability: float
-
-    @cached_property
-    def modularity(self) -> float:
-        return self.graph.modularity(self.labels)
-
-    @cached_property
-    def prediction(self) -> Prediction:
-        return predicted(self.graph, list(self.repeats.items()))
 
 
 class Scales:
@@ -45,8 +22,7 @@ class Scales:
 
     def __init__(self, graph: Graph, k: int | None, rng: np.random.Generator) -> None:
         self._graph, self._k, self._rng = graph, k, rng
-        seeds = rng.integers(2**63, size=1 if graph.large else constants.SAMPLES).tolist()
-        self._samples = {seed: graph.sample(seed) for seed in seeds}
+        self._samples = Samples(graph, rng)
         self._found: dict[float, tuple[Array, float]] = {}
 
     @cached_property
@@ -80,7 +56,7 @@ class Scales:
             )
             resolutions = np.compress(misfit == misfit.min(), resolutions).tolist()
         found = []
-        for resolution in progress(resolutions, "stability"):
+        for resolution in resolutions:
             labels = self._labels(resolution)
             if resolution == 1 and not self._k:
                 found.append(self.usual)
@@ -150,26 +126,10 @@ class Scales:
         )
 
     def _candidate(self, labels: Array, optimiser: Optimiser, k: int | None) -> Candidate:
-        graph, samples = self._graph, list(self._samples.values())
-        jobs = zip(samples, self._rng.spawn(len(samples)), strict=True)
-        repeats = map_on_threads(lambda job: optimiser(*job), jobs, work=len(graph.links.values))
-        compared = repeats
-        if k:
-            if labels.max() != k - 1:
-                labels = graph.with_count(refined(graph, graph.with_count(labels, k)), k)
-            compared = [
-                sample.with_count(repeat, k) if repeat.max() >= k else repeat
-                for sample, repeat in zip(samples, repeats, strict=True)
-            ]
-        linked = [own.strengths.any(axis=1) for own in (graph, *samples)]
-        agreement = [
-            adjusted_rand(one[both := known & others], other[both])
-            for (one, known), (other, others) in combinations(
-                zip([labels, *compared], linked, strict=True), 2
-            )
-        ]
-        stability = max(float(np.mean(agreement)), 0.0)
-        return Candidate(graph, labels, dict(zip(self._samples, repeats, strict=True)), stability)
+        graph = self._graph
+        if k and labels.max() != k - 1:
+            labels = graph.with_count(refined(graph, graph.with_count(labels, k)), k)
+        return Candidate(self._samples, labels, optimiser, k)
 
 
 def _louvain(resolution: float) -> Optimiser:

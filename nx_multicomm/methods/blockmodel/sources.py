@@ -37,13 +37,13 @@ class Sources:
     given: Array | None
 
     @classmethod
-    def of(cls, network: Network, k: int | None, rng: np.random.Generator) -> Sources | None:
+    def of(cls, network: Network, rng: np.random.Generator) -> Sources | None:
         """`None` if nothing links any two nodes."""
         views = list(_views(network, rng))
         layers = [*network.layers, *(layer for layer, _, _ in views)]
         # Joint neighbours repeat those of the views, which makes fine scales look stable. That is
-        # a price worth paying where k sets the scale, or where distances make any cut modular.
-        wanted = k or any(view.metric == "distance" for _, _, view in views)
+        # a price worth paying where distances make any cut modular.
+        wanted = any(view.metric == "distance" for _, _, view in views)
         if wanted and len(views) > 1 and not network.weights_given:
             layers += _joint([points for _, points, _ in views], rng)
         if all(

@@ -122,7 +122,7 @@ def _learned(
             last = next((other for other in others if other.prediction.significant), last)
         trials, reliability = [last], last.prediction.reliability
         if graph.small:
-            seeds = rng.integers(2**63, size=constants.SAMPLES - 1).tolist()
+            seeds = rng.integers(2**63, size=constants.SAMPLES // 2 - 1).tolist()
             trials += [trial(graph, other, rng) for other in seeds]
         elif reliability >= constants.CLEAR:
             trials = []  # the labels hardly fit noise, so the seen links can be counted too
