@@ -120,7 +120,7 @@ def refined_truth(data: Labelled) -> float:
     network, rows = data.multiplex.network.core()
     sources = Sources.of(network, np.random.default_rng(0))
     truth = np.array([data.truth[row] for row in rows], np.int32)
-    weights = worth(sources, sources.summed(sources.signs * 1.0), truth)
+    weights = worth(sources, sources.summed(sources.signs * 1.0), {None: truth})
     labels = belief_propagation(sources.summed(weights), truth).labels
     found = {row: -1 - row for row in data.truth} | dict(
         zip(rows.tolist(), labels.tolist(), strict=True)

@@ -10,7 +10,7 @@ from nx_multicomm.arrays.agreement import adjusted_rand
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
 from nx_multicomm.methods.blockmodel.description import link_likelihood
-from nx_multicomm.methods.blockmodel.graph import Graph
+from nx_multicomm.methods.blockmodel.graph import Graph, sample_seeds
 from nx_multicomm.methods.blockmodel.prediction import Prediction, predicted
 from nx_multicomm.runtime.threads import map_on_threads
 
@@ -22,7 +22,7 @@ class Samples:
 
     def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
         self.graph = graph
-        self.seeds = rng.integers(2**63, size=1 if graph.large else constants.SAMPLES).tolist()
+        self.seeds = sample_seeds(1 if graph.large else constants.SAMPLES, rng)
         self._drawn: dict[int, Graph] = {}
 
     def __getitem__(self, seed: int) -> Graph:
@@ -73,7 +73,7 @@ class Candidate:
 
     @property
     def prediction(self) -> Prediction:
-        self.repeat(constants.SAMPLES // 2)
+        self.repeat(constants.FOLDS)
         if self._prediction is None:
-            self._prediction = predicted(self.graph, list(self.repeats.items()))
+            self._prediction = predicted(self.graph, self.repeats)
         return self._prediction

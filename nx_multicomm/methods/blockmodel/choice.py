@@ -39,7 +39,7 @@ def best(
 def _votes(
     candidates: list[Candidate], reliability: float, views_lead: bool, power: int
 ) -> dict[Candidate, float]:
-    """The score L (C^2 exp(-INSTABILITY (1 - S)^2))^r to the `power`, unless that is negligible.
+    """The score L (C exp(-INSTABILITY (1 - S)^2))^r to the `power`, unless that is negligible.
 
     L is the links' likelihood, C the views' compression, S the stability and r the `reliability`.
     Further samples go only to candidates that have a vote, and only while they differ.
@@ -47,7 +47,7 @@ def _votes(
     merits = np.log([max(one.likelihood, constants.NEGLIGIBLE) for one in candidates])
     if views_lead and (profiles := candidates[0].graph.profiles) is not None:
         compressions = [view_compression(profiles, one.labels) for one in candidates]
-        merits += 2 * reliability * np.log(np.maximum(compressions, constants.SLIGHT))
+        merits += reliability * np.log(np.maximum(compressions, constants.SLIGHT))
     while True:
         shortfalls = 1 - np.array([one.stability for one in candidates])
         scores = merits - reliability * constants.INSTABILITY * shortfalls**2

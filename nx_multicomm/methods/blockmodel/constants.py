@@ -9,7 +9,7 @@ MOST_SEPARATION = 10  # a view's variance between communities over that within, 
 SMOOTHING = 0.5  # added to both rates in a source's log ratio
 
 # The criterion
-KEPT_LINKS = 0.8  # the share of the links in a sample
+FOLDS = 5  # a sample leaves out one of this many parts of the links
 SAMPLES = 8
 STEP = 2**0.5  # the ratio of one resolution to the next
 LEAST_MODULARITY = 0.85  # the result keeps this share of the highest modularity
@@ -19,7 +19,7 @@ VOTE_POWER = 4  # a candidate's vote is its score to this power, which k squares
 
 # Chance
 SIGNIFICANT = 4  # standard errors
-BENEFIT_OF_DOUBT = 3  # nats, for a network too small to prove its communities
+BENEFIT_OF_DOUBT = 5  # nats, for a network too small to prove its communities
 MELTING = 0.8  # the inverse temperature at which chance communities dissolve
 
 # Shares, of agreement, modularity or weight

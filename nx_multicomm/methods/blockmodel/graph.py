@@ -163,22 +163,30 @@ def _add_inside(starts: Array, columns: Array, values: Array, labels: Array, ins
         inside[1, own] += (size - net) / 2
 
 
+def sample_seeds(count: int, rng: np.random.Generator) -> list[int]:
+    """Samples that leave out different links, for as long as there are any."""
+    splits = rng.integers(2**60, size=count).tolist()
+    return [
+        splits[place // constants.FOLDS] * constants.FOLDS + place % constants.FOLDS
+        for place in range(count)
+    ]
+
+
 def kept_entries(starts: Array, columns: Array, seed: int) -> Array:
-    """Which entries of a symmetric CSR pattern a sample keeps: the same pairs in any pattern."""
-    kept = np.empty(len(columns), bool)
-    _draw(
-        as_index(starts),
-        as_index(columns),
-        np.uint64(constants.KEPT_LINKS * 2**32),
-        np.uint64(seed),
-        kept,
-    )
+    """Which entries of a symmetric CSR pattern a sample keeps: the same pairs in any pattern.
+
+    The seeds from one multiple of FOLDS to the next leave out each pair once.
+    """
+    kept, (split, fold) = np.empty(len(columns), bool), divmod(seed, constants.FOLDS)
+    _draw(as_index(starts), as_index(columns), *np.uint64([split, fold, constants.FOLDS]), kept)
     return kept
 
 
 @kernel
-def _draw(starts: Array, columns: Array, limit: np.uint64, seed: np.uint64, kept: Array) -> None:
-    """Mark in `kept` the CSR entries for which a hash of `seed` and the ends is below `limit`."""
+def _draw(
+    starts: Array, columns: Array, seed: np.uint64, fold: np.uint64, folds: np.uint64, kept: Array
+) -> None:
+    """Mark in `kept` the CSR entries that a hash of `seed` and the ends puts outside `fold`."""
     half = np.uint64(32)
     for row in range(len(starts) - 1):
         for entry in range(starts[row], starts[row + 1]):
@@ -186,7 +194,7 @@ def _draw(starts: Array, columns: Array, limit: np.uint64, seed: np.uint64, kept
             mixed = (min(one, other) << half | max(one, other)) + seed
             for factor in (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)):
                 mixed = (mixed ^ mixed >> half) * factor
-            kept[entry] = mixed >> half < limit
+            kept[entry] = (mixed >> half) * folds >> half != fold
 
 
 @kernel

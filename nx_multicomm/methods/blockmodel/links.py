@@ -63,18 +63,19 @@ class Links:
             graph.eliminate_zeros()
         return graph
 
-    def tally(self, labels: Array, shares: Array, sample: int | None) -> SourceTally:
+    def tally(self, labels: Array, strengths: Array, sample: int | None) -> SourceTally:
         """Count the links that the `sample` leaves out, or all. The dispersion is from all.
 
-        By chance, a link ends in community c with the probability `shares[c]`.
+        By chance, a link ends at a node with the probability in `strengths`, unless the source
+        links that pair in the sample.
         """
         skipped = np.zeros(len(self._columns), bool)
         if sample is not None:
             skipped = kept_entries(self._starts, self._columns, sample)
-        sums = np.zeros((len(self.totals), 6))
+        sums, shares = np.zeros((len(self.totals), 6)), np.bincount(labels, strengths)
         runs = np.append(0, self.linked.cumsum()), self._runs, self._owners
         entries = as_index(self._by_source.indices), self._by_source.data, as_index(self._columns)
-        _tally(*runs, *entries, as_index(labels), shares, skipped, sums)
+        _tally(*runs, *entries, as_index(labels), strengths, shares, skipped, sums)
         weight, inside, chance, pairs, covariance, variance = sums.T
         excess = np.clip(covariance / (variance / self.totals + 0.01), 0, np.maximum(pairs, 0))
         return SourceTally(weight, inside, chance, 1 + excess / self.totals)
@@ -121,6 +122,7 @@ def _tally(
     weights: Array,
     columns: Array,
     labels: Array,
+    strengths: Array,
     shares: Array,
     skipped: Array,
     sums: Array,
@@ -138,9 +140,13 @@ def _tally(
         for run in own_runs:
             own = labels[owners[run]]
             counted = counted_inside = total = inside = squares = squares_inside = 0.0
+            taken = taken_inside = float(strengths[owners[run]])
             for entry in range(runs[run], runs[run + 1]):
                 place, weight = places[entry], float(weights[entry])
                 within, counts = weight * (labels[columns[place]] == own), not skipped[place]
+                if not counts:
+                    taken += strengths[columns[place]]
+                    taken_inside += strengths[columns[place]] * (within > 0)
                 counted += weight * counts
                 counted_inside += within * counts
                 total, inside = total + weight, inside + within
@@ -148,7 +154,7 @@ def _tally(
                 squares_inside += weight * within
             row[0] += counted
             row[1] += counted_inside
-            row[2] += counted * shares[own]
+            row[2] += counted * max(shares[own] - taken_inside, 0) / max(1 - taken, 1e-9)
             by_community[own, 0] += total
             by_community[own, 1] += inside
             by_community[own, 2] += total * total - squares

@@ -131,7 +131,7 @@ class BlockModel:
     def _relearned(self, sources: Sources, labels: Array) -> Array:
         if sources.given is not None:
             return sources.given
-        return worth(sources, self._graph, labels)
+        return worth(sources, self._graph, {None: labels})
 
 
 def _beats_chance(
@@ -157,7 +157,7 @@ def _plateau(
     graph: Graph, scales: Scales, weighing: Weighing, rng: np.random.Generator
 ) -> Candidate | None:
     """The one scale of a network whose communities plainly beat chance, if it has one."""
-    last = weighing.last or trial(graph, int(rng.integers(2**63)), rng)
+    last = weighing.last or trial(graph, rng)
     real = (
         graph.profiles is None or weighing.layers_lead or views_repay(graph.profiles, last.labels)
     )
@@ -167,7 +167,7 @@ def _plateau(
 def _with_doubt(fit: Fit, candidate: Candidate) -> Fit:
     """The fit with the candidate's stability, and hedged by where its repeats lead."""
     graph = candidate.graph
-    candidate.repeat(constants.SAMPLES // 2)
+    candidate.repeat(constants.FOLDS)
     if not graph.large and candidate.prediction.reliability >= constants.CLEAR:
         fit = hedged(fit, [refined(graph, labels) for labels in candidate.repeats.values()])
     return replace(fit, stability=candidate.stability)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,11 @@ class Prediction(NamedTuple):
         return self.unseen > constants.SIGNIFICANT * self.error
 
     @property
+    def evidence(self) -> float:
+        """The log odds against chance, in nats."""
+        return (max(self.unseen, 0) / self.error) ** 2 / 2
+
+    @property
     def reliability(self) -> float:
         """The share of the modularity that carries over to unseen links."""
         return float(np.clip(self.unseen / self.seen, 0, 1)) if self.seen > 0 else 0.0
@@ -41,12 +46,11 @@ class Prediction(NamedTuple):
         return self.significant or (claim > 0 and against < constants.BENEFIT_OF_DOUBT)
 
 
-def predicted(graph: Graph, partitions: Sequence[tuple[int, Array]]) -> Prediction:
-    """The mean over pairs of a sample's seed and the labels that were found on that sample."""
-    seen, unseen, error = np.mean([_predicted(graph, *pair) for pair in partitions], axis=0)
-    # The samples leave out some of the same links.
-    tested = (1 - constants.KEPT_LINKS ** len(partitions)) / (1 - constants.KEPT_LINKS)
-    return Prediction(seen, unseen, error / tested**0.5)
+def predicted(graph: Graph, partitions: Mapping[int, Array]) -> Prediction:
+    """The mean over `partitions`, which are labels by the seed of the sample that gave them."""
+    each = [_predicted(graph, seed, labels) for seed, labels in partitions.items()]
+    seen, unseen, error = np.mean(each, axis=0)
+    return Prediction(seen, unseen, error / min(len(partitions), constants.FOLDS) ** 0.5)
 
 
 def _predicted(graph: Graph, seed: int, labels: Array) -> tuple[float, float, float]:
@@ -61,8 +65,8 @@ def _predicted(graph: Graph, seed: int, labels: Array) -> tuple[float, float, fl
     left, left_inside, kept, kept_inside, taken, taken_inside = sums.T
     # An unseen link cannot join a pair that a seen one joins.
     chance = np.clip((expected - taken_inside) / np.maximum(whole - taken, 1e-30), 0, 1)
-    share = 1 - constants.KEPT_LINKS
-    seen = SIGNS @ (kept_inside - expected * kept / whole).sum(axis=1) / constants.KEPT_LINKS
+    share = 1 / constants.FOLDS
+    seen = SIGNS @ (kept_inside - expected * kept / whole).sum(axis=1) / (1 - share)
     unseen = SIGNS @ (left_inside - chance * left).sum(axis=1) / share
     binomial = (volumes * shares * (1 - shares)).sum(axis=1).clip(0)
     variance = 2 * binomial @ (graph.totals / (share * graph.counts + 1e-30))

@@ -9,6 +9,7 @@ from nx_multicomm.arrays.fit import Fit
 from nx_multicomm.arrays.labels import compact, relabelled
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
+from nx_multicomm.methods.blockmodel.block_rates import with_block_rates
 from nx_multicomm.methods.blockmodel.graph import Graph, Tally, closed
 from nx_multicomm.methods.blockmodel.sweep import Beliefs, Terms, sweep
 from nx_multicomm.methods.modularity.rows import INDEX, as_index
@@ -30,6 +31,8 @@ def polished(graph: Graph, labels: Array) -> Fit:
     fit = compact(belief_propagation(graph, labels).fit())
     if fit.labels.max() < labels.max() or _much_worse(graph, fit.labels, labels):
         fit = relabelled(mean_field(graph, labels, rounds=1).fit(), labels)
+    if fit.labels.max() < constants.FEW and not (graph.large or graph.signed):
+        fit = with_block_rates(graph, fit)
     joined = graph.connected(fit.labels)
     return fit if np.array_equal(joined, fit.labels) else relabelled(fit, joined)
 

@@ -40,10 +40,9 @@ def subdivided(
     worth = np.abs(weighing.weights / sources.novelty)
     quiet = (worth < constants.MINOR * worth.max()) & ~sources.is_view
     for graph in each_alone(sources, sources.signs * quiet):
-        seeds = rng.integers(2**63, size=2).tolist()
-        first = _divided(graph, found.labels, trial(graph, seeds[0], rng))
+        first = _divided(graph, found.labels, trial(graph, rng))
         if first.max() > found.labels.max():
-            second = _divided(graph, found.labels, trial(graph, seeds[1], rng))
+            second = _divided(graph, found.labels, trial(graph, rng))
             stability = min(found.stability, adjusted_rand(first, second))
             if stability > constants.CLEAR:
                 found = Subdivision(first, stability, found.by_dislike or graph.signed)
@@ -55,7 +54,7 @@ def _divided(graph: Graph, labels: Array, own: Trial) -> Array:
     starts, columns, _ = graph.links
     cells = np.unique(labels.astype(np.int64) * graph.n + own.labels, return_inverse=True)[1]
     rows = np.arange(graph.n).repeat(np.diff(starts))
-    tested = ~kept_entries(starts, columns, own.seed) & (labels[rows] == labels[columns])
+    tested = ~kept_entries(starts, columns, next(iter(own.partitions))) & (labels[rows] == labels[columns])
     rows, columns, count = rows[tested], columns[tested], labels.max() + 1
     ends = np.bincount(labels[rows], minlength=count) + 1e-9
     inside = np.bincount(labels[rows], cells[rows] == cells[columns], count) / ends

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
-from nx_multicomm.methods.blockmodel.graph import Graph
+from nx_multicomm.methods.blockmodel.graph import Graph, sample_seeds
 from nx_multicomm.methods.blockmodel.prediction import Prediction, predicted
 from nx_multicomm.methods.blockmodel.refinement import refined
 from nx_multicomm.methods.blockmodel.sources import Sources
@@ -17,11 +17,14 @@ from nx_multicomm.methods.blockmodel.spectral import spectral_labels
 
 
 class Trial(NamedTuple):
-    """The labels found on the sample `seed` of the links, and how they predict the others."""
+    """The labels found on samples of the links, by seed, and how they predict the other links."""
 
-    seed: int
-    labels: Array
+    partitions: dict[int, Array]
     prediction: Prediction
+
+    @property
+    def labels(self) -> Array:
+        return next(iter(self.partitions.values()))
 
 
 class Weighing(NamedTuple):
@@ -56,17 +59,17 @@ def weigh(sources: Sources, rng: np.random.Generator) -> Weighing:
     return Weighing(weights, False, last)
 
 
-def worth(sources: Sources, graph: Graph, labels: Array, trials: Sequence[Trial] = ()) -> Array:
-    """What a link of each source says about `labels`: log ratio times novelty over dispersion.
+def worth(sources: Sources, graph: Graph, partitions: Mapping[Any, Array]) -> Array:
+    """What a link of each source says about communities: log ratio times novelty over dispersion.
 
-    The ratio, of the rates inside and between communities, is from all links, or from those that
-    the `trials` left out. It is shrunk towards the sources' mean as far as it is uncertain. It
-    has the source's sign, unless a layer of positive links clearly joins different communities.
+    `partitions` are labels by the seed of their sample. The ratio, of the rates inside and between
+    communities, is from the links that the samples left out, or from all if the seed is `None`. It
+    is shrunk towards the sources' mean as far as it is uncertain. It has the source's sign, unless
+    a layer of positive links clearly joins different communities.
     """
-    partitions: list[tuple[Array, int | None]] = [(one.labels, one.seed) for one in trials]
     tallies = [
-        sources.links.tally(own, graph.volumes(own).sum(axis=0), seed)
-        for own, seed in partitions or [(labels, None)]
+        sources.links.tally(own, graph.strengths.sum(axis=1), seed)
+        for seed, own in partitions.items()
     ]
     weight, inside, chance, dispersion = np.sum(tallies, axis=0)
     dispersion /= len(tallies)
@@ -74,7 +77,7 @@ def worth(sources: Sources, graph: Graph, labels: Array, trials: Sequence[Trial]
     rates = np.array([inside + 2, outside + 2]) / [chance + 2, elsewhere + 2]
     rates += np.where(rates[0] > rates[1], constants.SMOOTHING, constants.SLIGHT)
     ratios = sources.signs * np.log(rates[0] / rates[1])
-    precision = (chance + 1) * (elsewhere + 1) / (2 * weight + 4)
+    precision = (chance + 1) * (elsewhere + 1) / (2 * weight + 4) * (1 + constants.SMOOTHING) ** 2
     unlike = ratios * precision**0.5 < -constants.SIGNIFICANT
     unlike &= (sources.signs > 0) & ~sources.is_view
     mean = np.average(ratios, weights=precision)
@@ -87,18 +90,20 @@ def worth(sources: Sources, graph: Graph, labels: Array, trials: Sequence[Trial]
     return sources.signs * ratios * sources.novelty / dispersion
 
 
-def trial(graph: Graph, seed: int, rng: np.random.Generator) -> Trial:
-    """Fit a sample of the links greedily and, if that predicts little, by its spectrum."""
-    sample = graph.sample(seed)
+def trial(graph: Graph, rng: np.random.Generator) -> Trial:
+    """Fit a sample of the links greedily and, if that predicts little, by its spectrum.
 
-    def tested(labels: Array) -> Trial:
-        return Trial(seed, labels, predicted(graph, [(seed, labels)]))
-
-    trials = [tested(refined(sample, sample.louvain(1.0, rng)))]
-    faint = trials[0].prediction.reliability < constants.CLEAR
-    if faint and (labels := spectral_labels(sample, None, rng)) is not None:
-        trials.append(tested(labels))
-    return max(trials, key=lambda one: one.prediction.unseen / one.prediction.error)
+    A small graph has no links to spare, so each of them is left out in turn.
+    """
+    seeds = sample_seeds(constants.FOLDS if graph.small else 1, rng)
+    samples = {seed: graph.sample(seed) for seed in seeds}
+    greedy = {seed: refined(one, one.louvain(1.0, rng)) for seed, one in samples.items()}
+    trials = [Trial(greedy, predicted(graph, greedy))]
+    if trials[0].prediction.reliability < constants.CLEAR and not graph.small:
+        labels = spectral_labels(samples[seeds[0]], None, rng)
+        if labels is not None:
+            trials.append(Trial({seeds[0]: labels}, predicted(graph, {seeds[0]: labels})))
+    return max(trials, key=lambda one: one.prediction.evidence)
 
 
 def each_alone(sources: Sources, weights: Array) -> Iterator[Graph]:
@@ -113,23 +118,30 @@ def _learned(
 ) -> tuple[Array, Trial]:
     """Trials and new weights in turn. The trials use only the sources that are `heard`."""
     totals, used = sources.links.totals, weights * heard
-    for step in range(constants.ROUNDS):
-        graph, seed = sources.summed(used), int(rng.integers(2**63))
-        last = trial(graph, seed, rng)
-        if not step and not last.prediction.significant and np.count_nonzero(used) > 1:
-            # Noise in the other sources may have drowned one that has communities.
-            others = (trial(alone, seed, rng) for alone in each_alone(sources, used))
-            last = next((other for other in others if other.prediction.significant), last)
-        trials, reliability = [last], last.prediction.reliability
-        if graph.small:
-            seeds = rng.integers(2**63, size=constants.SAMPLES // 2 - 1).tolist()
-            trials += [trial(graph, other, rng) for other in seeds]
-        elif reliability >= constants.CLEAR:
-            trials = []  # the labels hardly fit noise, so the seen links can be counted too
-        weights = worth(sources, graph, last.labels, trials)
+    graph = sources.summed(used)
+    last = _first_trial(sources, used, graph, rng)
+    for _ in range(constants.ROUNDS):
+        reliability = last.prediction.reliability
+        if reliability >= constants.CLEAR and not graph.small:
+            weights = worth(sources, graph, {None: last.labels})  # the labels hardly fit noise
+        else:
+            weights = worth(sources, graph, last.partitions)
         before, used = used, weights * heard
         old, new = (own * totals / (np.abs(own) @ totals) for own in (before, used))
         clear = graph.large and reliability > constants.SAME
         if clear or np.abs(old - new).sum() / 2 < constants.SLIGHT:
             break
+        graph = sources.summed(used)
+        last = trial(graph, rng)
     return weights, last
+
+
+def _first_trial(sources: Sources, weights: Array, graph: Graph, rng: np.random.Generator) -> Trial:
+    """That of the sum `graph`, or of one source whose communities the others' noise drowns."""
+    together, count = trial(graph, rng), np.count_nonzero(weights)
+    if count == 1 or (together.prediction.significant and not graph.small):
+        return together
+    trials = (trial(alone, rng) for alone in each_alone(sources, weights))
+    alone = max(trials, key=lambda one: one.prediction.evidence)
+    least = max(together.prediction.evidence, constants.BENEFIT_OF_DOUBT) + np.log(count)
+    return alone if alone.prediction.evidence > least else together
