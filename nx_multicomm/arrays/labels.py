@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from nx_multicomm.arrays.fit import Fit
+from nx_multicomm.arrays.leaders import leaders
 from nx_multicomm.arrays.network import Array
 
 
@@ -47,7 +48,7 @@ def relabelled(fit: Fit, labels: Array) -> Fit:
         return replace(fit, labels=labels, membership=merged)
     entries = sp.coo_array(merged)
     row, column = entries.row, entries.col
-    best = entries.tocsr().argmax(axis=1)[row]
+    best = leaders(entries.tocsr())[0][row]
     swapped = np.where(column == best, labels[row], np.where(column == labels[row], best, column))
     membership = sp.csr_array((entries.data, (row, swapped)), shape=(len(labels), count))
     return replace(fit, labels=labels, membership=membership)
@@ -78,3 +79,9 @@ def widened(fit: Fit, rows: Array, n: int, k: int | None) -> tuple[Fit, Array | 
     levels = tuple(widened(level, rows, n, k)[0] for level in fit.other_levels)
     fit = replace(fit, labels=labels, membership=membership, other_levels=levels)
     return fit, None if k is None else blank
+
+
+def meet(first: Array, second: Array) -> Array:
+    """Labels without gaps, under which nodes are together if they are in both partitions."""
+    cells = first.astype(np.int64) * (int(second.max()) + 1) + second
+    return np.unique(cells, return_inverse=True)[1].astype(np.int32)

@@ -37,7 +37,9 @@ class Candidate:
     With k, a repeat is merged down to k communities before it is compared.
     """
 
-    def __init__(self, samples: Samples, labels: Array, optimiser: Optimiser, k: int | None) -> None:
+    def __init__(
+        self, samples: Samples, labels: Array, optimiser: Optimiser, k: int | None
+    ) -> None:
         self.graph, self.labels = samples.graph, labels
         self._samples, self._optimiser, self._k = samples, optimiser, k
         tally = self.graph.tally(labels)

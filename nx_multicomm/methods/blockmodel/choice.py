@@ -42,7 +42,7 @@ def _votes(
     """The score L (C exp(-INSTABILITY (1 - S)^2))^r to the `power`, unless that is negligible.
 
     L is the links' likelihood, C the views' compression, S the stability and r the `reliability`.
-    Further samples go only to candidates that have a vote, and only while they differ.
+    Further samples go only to the candidates that come close, and only while they differ.
     """
     merits = np.log([max(one.likelihood, constants.NEGLIGIBLE) for one in candidates])
     if views_lead and (profiles := candidates[0].graph.profiles) is not None:
@@ -53,9 +53,10 @@ def _votes(
         scores = merits - reliability * constants.INSTABILITY * shortfalls**2
         votes = dict(zip(candidates, np.exp(power * (scores - scores.max())), strict=True))
         votes = {one: vote for one, vote in votes.items() if vote > constants.NEGLIGIBLE}
-        leader = candidates[scores.argmax()].labels
-        agreed = all(nmi(one.labels, leader) > constants.EXACT for one in votes)
-        if agreed or not sum(one.repeat(2 * len(one.repeats)) for one in votes):
+        close = [one for one, vote in votes.items() if vote > constants.SLIGHT]
+        leader = candidates[scores.argmax()]
+        agreed = all(nmi(one.labels, leader.labels) > constants.EXACT for one in close)
+        if agreed or not sum(one.repeat(2 * len(one.repeats)) for one in close):
             return votes
 
 

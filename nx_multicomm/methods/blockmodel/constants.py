@@ -14,7 +14,7 @@ SAMPLES = 8
 STEP = 2**0.5  # the ratio of one resolution to the next
 LEAST_MODULARITY = 0.85  # the result keeps this share of the highest modularity
 LEAST_IN_VIEWS = 0.5  # or this share, where views lead
-INSTABILITY = 15  # a score falls by exp(-INSTABILITY (1 - stability)^2)
+INSTABILITY = 18  # a score falls by exp(-INSTABILITY (1 - stability)^2)
 VOTE_POWER = 4  # a candidate's vote is its score to this power, which k squares
 
 # Chance

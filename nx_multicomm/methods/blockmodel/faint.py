@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from nx_multicomm.arrays.fit import Fit
-from nx_multicomm.arrays.labels import compact
+from nx_multicomm.arrays.labels import compact, meet
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
 from nx_multicomm.methods.blockmodel.description import compression
@@ -15,9 +15,9 @@ from nx_multicomm.methods.blockmodel.spectral import spectral_labels
 
 
 def faint_fit(
-    graph: Graph, spectral: Array, greedy: Array, k: int | None, rng: np.random.Generator
+    graph: Graph, spectral: Array, greedy: Array | None, k: int | None, rng: np.random.Generator
 ) -> Fit:
-    """Of the posteriors from the `spectral` and `greedy` starts, the one that compresses best.
+    """Of the posteriors from the `spectral` start and any `greedy` one, best compression.
 
     Without k, the communities that chance gave the greedy start are dissolved first. And the
     smallest communities leave no eigenvalue, so more are added for as long as that helps.
@@ -25,15 +25,12 @@ def faint_fit(
 
     def fitted(labels: Array) -> tuple[float, Fit]:
         if not k:  # eigenvectors can put unlinked parts together
-            labels = np.unique(
-                labels + graph.components.astype(np.int64) * graph.n, return_inverse=True
-            )[1]
+            labels = meet(graph.components, labels)
         fit = compact(belief_propagation(graph, closed(labels)).fit())
         return compression(graph, fit.labels), fit
 
     found = [fitted(spectral)]
     if not k:
-        greedy = closed(belief_propagation(graph, greedy, constants.MELTING).labels)
         for extra in range(1, 1 + constants.ROUNDS):
             labels = spectral_labels(graph, int(spectral.max()) + 1 + extra, rng)
             if labels is None:
@@ -41,4 +38,7 @@ def faint_fit(
             found.append(fitted(labels))
             if found[-1][0] <= found[-2][0]:
                 break
-    return max([*found, fitted(greedy)], key=lambda pair: pair[0])[1]
+    if greedy is not None:
+        melted = greedy if k else belief_propagation(graph, greedy, constants.MELTING).labels
+        found.append(fitted(melted))
+    return max(found, key=lambda pair: pair[0])[1]

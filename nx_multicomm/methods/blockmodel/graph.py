@@ -56,13 +56,18 @@ class Graph:
 
     def sample(self, seed: int) -> Graph:
         """The graph with a part of its linked pairs. One seed keeps the same pairs of any graph."""
-        starts, columns, values = out = Rows(*map(np.empty_like, self.links))
-        _compress(self.links, kept_entries(*self.links[:2], seed), out)
-        kept = Rows(starts, columns[: starts[-1]], values[: starts[-1]])
-        return Graph(kept, self.profiles)
+        return self.part(kept_entries(*self.links[:2], seed))
 
-    def louvain(self, resolution: float, rng: np.random.Generator) -> Array:
-        return louvain_labels(self._objective(resolution), rng).astype(np.int32)
+    def part(self, kept: Array) -> Graph:
+        """The graph of the entries that are marked in `kept`."""
+        starts, columns, values = out = Rows(*map(np.empty_like, self.links))
+        _compress(self.links, kept, out)
+        return Graph(Rows(starts, columns[: starts[-1]], values[: starts[-1]]), self.profiles)
+
+    def louvain(
+        self, resolution: float, rng: np.random.Generator, start: Array | None = None
+    ) -> Array:
+        return louvain_labels(self._objective(resolution), rng, start).astype(np.int32)
 
     def leiden(self, resolution: float, rng: np.random.Generator) -> Array:
         return leiden_labels(self._objective(resolution), rng).astype(np.int32)

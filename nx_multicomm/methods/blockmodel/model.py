@@ -19,9 +19,11 @@ from nx_multicomm.methods.blockmodel.confidence import hedged
 from nx_multicomm.methods.blockmodel.description import views_repay
 from nx_multicomm.methods.blockmodel.faint import faint_fit
 from nx_multicomm.methods.blockmodel.graph import Graph
+from nx_multicomm.methods.blockmodel.plateau import plateau
 from nx_multicomm.methods.blockmodel.refinement import belief_propagation, polished, refined
 from nx_multicomm.methods.blockmodel.scales import Scales
 from nx_multicomm.methods.blockmodel.sources import Sources
+from nx_multicomm.methods.blockmodel.spectral import spectral_labels
 from nx_multicomm.methods.blockmodel.subdivision import subdivided
 from nx_multicomm.methods.blockmodel.weights import Weighing, trial, weigh, worth
 from nx_multicomm.methods.modularity.with_k import with_k
@@ -66,10 +68,11 @@ class BlockModel:
 
     def _search(self, sources: Sources, weighing: Weighing) -> Fit:
         k, graph = self._k, self._weigh(weighing.weights)
-        scales = Scales(graph, k, self._rng)
-        if graph.large and (found := _plateau(graph, scales, weighing, self._rng)):
-            return replace(polished(graph, found.labels), stability=found.stability)
+        if not graph.small and (found := self._short_search(weighing)):
+            return _with_levels(*self._divided(sources, weighing, found, []))
 
+        views_lead = graph.profiles is not None and not weighing.layers_lead
+        scales = Scales(graph, k, views_lead, self._rng)
         reliability = scales.usual.prediction.reliability
         faint = max(reliability, scales.usual.prediction.seen) < constants.CLEAR
         spectral = scales.spectral() if faint else None
@@ -79,7 +82,6 @@ class BlockModel:
                 return _components(graph)
             return self._search(sources, Weighing(weighing.weights * ~sources.is_view))
 
-        views_lead = graph.profiles is not None and not weighing.layers_lead
         chosen = best(candidates, reliability, views_lead, k)
         if spectral and spectral.prediction.significant and graph.profiles is None:
             fit = faint_fit(graph, spectral.labels, chosen.labels, k, self._rng)
@@ -96,6 +98,24 @@ class BlockModel:
         if weighing.last and not (mixed or graph.small):
             fit = self._refitted(fit.labels)
         return _with_levels(*self._divided(sources, weighing, _with_doubt(fit, chosen), others))
+
+    def _short_search(self, weighing: Weighing) -> Fit | None:
+        """The fit that the last trial leads to, if it beats chance and leaves nothing to choose."""
+        graph, k, profiles = self._graph, self._k, self._graph.profiles
+        last = weighing.last or trial(graph, self._rng)
+        real = profiles is None or weighing.layers_lead or views_repay(profiles, last.labels)
+        if not (real and last.prediction.significant):
+            return None
+        if not last.spectral:
+            return plateau(graph, last.labels, k, self._rng)
+        if not graph.large or profiles is not None:
+            return None
+        labels = last.labels if k in (None, last.labels.max() + 1) else None
+        labels = spectral_labels(graph, k, self._rng) if labels is None else labels
+        if labels is None:
+            return None
+        fit = faint_fit(graph, labels, None, k, self._rng)
+        return replace(fit, stability=adjusted_rand(last.labels, fit.labels))
 
     def _divided(
         self, sources: Sources, weighing: Weighing, fit: Fit, others: list[Fit]
@@ -151,17 +171,6 @@ def _components(graph: Graph) -> Fit:
     labels = graph.components
     alone = graph.volumes(labels).sum(axis=0).max() > 0.5 + 1e-6
     return Fit(labels, one_hot(labels), stability=1.0, no_structure=bool(alone))
-
-
-def _plateau(
-    graph: Graph, scales: Scales, weighing: Weighing, rng: np.random.Generator
-) -> Candidate | None:
-    """The one scale of a network whose communities plainly beat chance, if it has one."""
-    last = weighing.last or trial(graph, rng)
-    real = (
-        graph.profiles is None or weighing.layers_lead or views_repay(graph.profiles, last.labels)
-    )
-    return scales.plateau(last.labels) if real and last.prediction.significant else None
 
 
 def _with_doubt(fit: Fit, candidate: Candidate) -> Fit:

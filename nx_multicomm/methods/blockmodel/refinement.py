@@ -19,17 +19,17 @@ def refined(graph: Graph, labels: Array) -> Array:
     """The labels after mean-field updates, without gaps, unless those do harm."""
     if not labels.any():
         return labels
-    moved = closed(mean_field(graph, labels).labels)
-    return labels if _much_worse(graph, moved, labels) else moved
+    moved = mean_field(graph, labels).labels
+    return labels if _much_worse(graph, moved, labels) else closed(moved)
 
 
-def polished(graph: Graph, labels: Array) -> Fit:
-    """The posterior near `labels`, with as many communities.
+def polished(graph: Graph, labels: Array, keep_count: bool = True) -> Fit:
+    """The posterior near `labels`, with as many communities if it is to `keep_count`.
 
     It is that of belief propagation, unless that dissolves the communities, as on paths and grids.
     """
     fit = compact(belief_propagation(graph, labels).fit())
-    if fit.labels.max() < labels.max() or _much_worse(graph, fit.labels, labels):
+    if (keep_count and fit.labels.max() < labels.max()) or _much_worse(graph, fit.labels, labels):
         fit = relabelled(mean_field(graph, labels, rounds=1).fit(), labels)
     if fit.labels.max() < constants.FEW and not (graph.large or graph.signed):
         fit = with_block_rates(graph, fit)
@@ -39,7 +39,7 @@ def polished(graph: Graph, labels: Array) -> Fit:
 
 def _much_worse(graph: Graph, labels: Array, before: Array) -> bool:
     """Whether `labels` lose more than a slight share of modularity, and no view explains it."""
-    if graph.profiles is not None:
+    if graph.profiles is not None or np.mean(labels != before) < constants.NEGLIGIBLE:
         return False
     modularity = graph.modularity(before)
     return graph.modularity(labels) < modularity - constants.SLIGHT * abs(modularity)

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from nx_multicomm.arrays.agreement import adjusted_rand
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
 from nx_multicomm.methods.blockmodel.candidate import Candidate, Optimiser, Samples
@@ -20,26 +19,17 @@ from nx_multicomm.runtime.progress import progress
 class Scales:
     """The search over resolutions. With k, every candidate is brought to k communities."""
 
-    def __init__(self, graph: Graph, k: int | None, rng: np.random.Generator) -> None:
-        self._graph, self._k, self._rng = graph, k, rng
+    def __init__(
+        self, graph: Graph, k: int | None, views_lead: bool, rng: np.random.Generator
+    ) -> None:
+        self._graph, self._k, self._views_lead, self._rng = graph, k, views_lead, rng
         self._samples = Samples(graph, rng)
         self._found: dict[float, tuple[Array, float]] = {}
 
     @cached_property
     def usual(self) -> Candidate:
         """The candidate at resolution 1, whatever k is."""
-        return self._candidate(self._labels(1.0), _louvain(1.0), None)
-
-    def plateau(self, labels: Array) -> Candidate | None:
-        """A partition that comes back at the resolution which suits it, starting from `labels`."""
-        for _ in range(constants.ROUNDS):
-            resolution = _suited_resolution(self._graph, labels)
-            before, labels = labels, self._labels(resolution)
-            if labels.any() and adjusted_rand(before, labels) > constants.SAME:
-                if self._k and self._surplus(labels) < 1:
-                    return None
-                return self._candidate(labels, _louvain(resolution), self._k)
-        return None
+        return self._candidate(self._labels(1.0), self._louvain(1.0), None)
 
     def ladder(self) -> list[Candidate]:
         """The candidates, from low resolution to high."""
@@ -63,10 +53,10 @@ class Scales:
             elif resolution < 1 and self._undivided(labels):
                 # Components stay as they are at any lower resolution.
                 found.append(
-                    self._candidate(labels, _louvain(resolution * constants.SLIGHT), self._k)
+                    self._candidate(labels, self._louvain(resolution * constants.SLIGHT), self._k)
                 )
             else:
-                found.append(self._candidate(labels, _louvain(resolution), self._k))
+                found.append(self._candidate(labels, self._louvain(resolution), self._k))
         return found
 
     def spectral(self) -> Candidate | None:
@@ -114,6 +104,14 @@ class Scales:
             self._found[resolution] = refined(self._graph, labels), self._graph.modularity(labels)
         return self._found[resolution][0]
 
+    def _louvain(self, resolution: float) -> Optimiser:
+        def optimiser(sample: Graph, rng: np.random.Generator) -> Array:
+            labels = sample.louvain(resolution, rng)
+            # Every sample has the same attributes, so following them would fake agreement.
+            return labels if self._views_lead else refined(sample, labels)
+
+        return optimiser
+
     def _undivided(self, labels: Array) -> bool:
         return bool(labels.max() <= self._graph.components.max())
 
@@ -130,14 +128,3 @@ class Scales:
         if k and labels.max() != k - 1:
             labels = graph.with_count(refined(graph, graph.with_count(labels, k)), k)
         return Candidate(self._samples, labels, optimiser, k)
-
-
-def _louvain(resolution: float) -> Optimiser:
-    return lambda graph, rng: graph.louvain(resolution, rng)
-
-
-def _suited_resolution(graph: Graph, labels: Array) -> float:
-    """Where modularity equals the likelihood of a planted partition (Newman 2016)."""
-    inside, expected = (float(part[0].sum() / graph.totals[0]) for part in graph.tally(labels))
-    within, between = inside / max(expected, 1e-9), max(1 - inside, 1e-3) / max(1 - expected, 1e-3)
-    return float((within - between) / np.log(within / between)) if within > 1.01 * between else 1.0

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_multicomm.arrays.agreement import adjusted_rand
+from nx_multicomm.arrays.labels import meet
 from nx_multicomm.arrays.leaders import best_of_each
 from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
@@ -52,9 +53,11 @@ def subdivided(
 def _divided(graph: Graph, labels: Array, own: Trial) -> Array:
     """`labels`, cut along `own` in each community where that predicts the unseen links well."""
     starts, columns, _ = graph.links
-    cells = np.unique(labels.astype(np.int64) * graph.n + own.labels, return_inverse=True)[1]
+    cells = meet(labels, own.labels)
     rows = np.arange(graph.n).repeat(np.diff(starts))
-    tested = ~kept_entries(starts, columns, next(iter(own.partitions))) & (labels[rows] == labels[columns])
+    tested = ~kept_entries(starts, columns, next(iter(own.partitions))) & (
+        labels[rows] == labels[columns]
+    )
     rows, columns, count = rows[tested], columns[tested], labels.max() + 1
     ends = np.bincount(labels[rows], minlength=count) + 1e-9
     inside = np.bincount(labels[rows], cells[rows] == cells[columns], count) / ends

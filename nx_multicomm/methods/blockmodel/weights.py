@@ -21,6 +21,7 @@ class Trial(NamedTuple):
 
     partitions: dict[int, Array]
     prediction: Prediction
+    spectral: bool = False
 
     @property
     def labels(self) -> Array:
@@ -97,13 +98,16 @@ def trial(graph: Graph, rng: np.random.Generator) -> Trial:
     """
     seeds = sample_seeds(constants.FOLDS if graph.small else 1, rng)
     samples = {seed: graph.sample(seed) for seed in seeds}
-    greedy = {seed: refined(one, one.louvain(1.0, rng)) for seed, one in samples.items()}
+    greedy = {seed: one.louvain(1.0, rng) for seed, one in samples.items()}
+    if not graph.large:
+        greedy = {seed: refined(samples[seed], labels) for seed, labels in greedy.items()}
     trials = [Trial(greedy, predicted(graph, greedy))]
     if trials[0].prediction.reliability < constants.CLEAR and not graph.small:
         labels = spectral_labels(samples[seeds[0]], None, rng)
         if labels is not None:
-            trials.append(Trial({seeds[0]: labels}, predicted(graph, {seeds[0]: labels})))
-    return max(trials, key=lambda one: one.prediction.evidence)
+            spectral = {seeds[0]: labels}
+            trials.append(Trial(spectral, predicted(graph, spectral), spectral=True))
+    return max(trials, key=lambda one: one.prediction.unseen)
 
 
 def each_alone(sources: Sources, weights: Array) -> Iterator[Graph]:
@@ -121,15 +125,14 @@ def _learned(
     graph = sources.summed(used)
     last = _first_trial(sources, used, graph, rng)
     for _ in range(constants.ROUNDS):
-        reliability = last.prediction.reliability
-        if reliability >= constants.CLEAR and not graph.small:
+        if last.prediction.reliability >= constants.CLEAR and not graph.small:
             weights = worth(sources, graph, {None: last.labels})  # the labels hardly fit noise
         else:
             weights = worth(sources, graph, last.partitions)
         before, used = used, weights * heard
         old, new = (own * totals / (np.abs(own) @ totals) for own in (before, used))
-        clear = graph.large and reliability > constants.SAME
-        if clear or np.abs(old - new).sum() / 2 < constants.SLIGHT:
+        enough = graph.large and last.prediction.significant
+        if enough or np.abs(old - new).sum() / 2 < constants.SLIGHT:
             break
         graph = sources.summed(used)
         last = trial(graph, rng)
