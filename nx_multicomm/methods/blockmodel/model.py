@@ -20,7 +20,7 @@ from nx_multicomm.methods.blockmodel.description import views_repay
 from nx_multicomm.methods.blockmodel.faint import faint_fit
 from nx_multicomm.methods.blockmodel.graph import Graph
 from nx_multicomm.methods.blockmodel.plateau import plateau
-from nx_multicomm.methods.blockmodel.refinement import belief_propagation, polished, refined
+from nx_multicomm.methods.blockmodel.refinement import belief_propagation, polished
 from nx_multicomm.methods.blockmodel.scales import Scales
 from nx_multicomm.methods.blockmodel.sources import Sources
 from nx_multicomm.methods.blockmodel.spectral import spectral_labels
@@ -178,7 +178,7 @@ def _with_doubt(fit: Fit, candidate: Candidate) -> Fit:
     graph = candidate.graph
     candidate.repeat(constants.FOLDS)
     if not graph.large and candidate.prediction.reliability >= constants.CLEAR:
-        fit = hedged(fit, [refined(graph, labels) for labels in candidate.repeats.values()])
+        fit = hedged(fit, list(candidate.repeats.values()))
     return replace(fit, stability=candidate.stability)
 
 
