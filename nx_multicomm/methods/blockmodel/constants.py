@@ -5,7 +5,6 @@ LINEAR = 5  # weights count in full up to this many times the median, and then b
 MOST_EVIDENCE = 15  # a node's links in one source count as at most this many
 MOST_LINKS = 50  # a dense layer keeps this many of each node's strongest links
 AXES = 48  # the principal axes that stand for a view
-MOST_SEPARATION = 10  # a view's variance between communities over that within, at most
 SMOOTHING = 0.5  # added to both rates in a source's log ratio
 
 # The criterion

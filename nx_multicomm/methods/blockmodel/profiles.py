@@ -122,7 +122,7 @@ class Profiles:
                 within = (
                     scatter.diagonal() @ self.variance[axes] - np.square(scatter).sum()
                 ) / between
-                within = max(within, between / constants.MOST_SEPARATION)
+                within = max(within, constants.SLIGHT * between)  # categories do not vary
                 precision[view] = self.trust[view] * signal / between / within
                 lengths = np.maximum(np.square(own).sum(axis=1) - noise[:, view], 0)
                 offsets[:, view] = precision[view] * lengths / 2

@@ -45,19 +45,12 @@ class Scales:
                 0,
             )
             resolutions = np.compress(misfit == misfit.min(), resolutions).tolist()
-        found = []
-        for resolution in resolutions:
-            labels = self._labels(resolution)
-            if resolution == 1 and not self._k:
-                found.append(self.usual)
-            elif resolution < 1 and self._undivided(labels):
-                # Components stay as they are at any lower resolution.
-                found.append(
-                    self._candidate(labels, self._louvain(resolution * constants.SLIGHT), self._k)
-                )
-            else:
-                found.append(self._candidate(labels, self._louvain(resolution), self._k))
-        return found
+        return [
+            self.usual
+            if resolution == 1 and not self._k
+            else self._candidate(self._labels(resolution), self._louvain(resolution), self._k)
+            for resolution in resolutions
+        ]
 
     def spectral(self) -> Candidate | None:
         labels = spectral_labels(self._graph, self._k, self._rng)
@@ -71,12 +64,8 @@ class Scales:
         return self._candidate(labels, optimiser, self._k)
 
     def _climb(self, factor: float) -> Iterator[float]:
-        """Resolutions from 1 in steps of `factor`, up to the first that goes too far.
-
-        The less reliable the partition, the less modularity may be given up for another.
-        """
-        reach = constants.CLEAR if factor > 1 else constants.MINOR
-        least = 1 - (1 - reach) * self.usual.prediction.reliability
+        """Resolutions from 1 in steps of `factor`, up to the first that goes too far."""
+        least = constants.CLEAR if factor > 1 else constants.MINOR
         resolution, highest, n = 1.0, 0.0, self._graph.n
         halves = 0  # resolutions with one cut at most, of which a few are enough
         while 1 / n**2 <= resolution <= n:

@@ -80,13 +80,6 @@ class Sources:
             novelty[-1] *= 2
         return novelty
 
-    @property
-    def axes(self) -> Array:
-        """The number of axes along which each view varies."""
-        assert self.profiles is not None
-        own = np.bincount(self.profiles.view_of, self.profiles.variance > 1e-8)
-        return np.append(own, own.sum())[: self.is_view.sum()]
-
     def summed(self, weights: Array) -> Graph:
         """The graph in which a link of source s is worth `weights[s]`."""
         weights = weights / np.abs(weights).max()

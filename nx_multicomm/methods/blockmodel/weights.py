@@ -51,10 +51,7 @@ def weigh(sources: Sources, rng: np.random.Generator) -> Weighing:
         # Nearest neighbours predict each other even in noise, so the layers are fitted first.
         weights, last = _learned(sources, start, ~is_view, rng)
         if last.prediction.plausible:
-            # The layers' partition is blurred, which understates a view. But a view of few axes
-            # has little to say about a node, however many neighbours repeat it: a nat for each.
-            most = sources.axes * links.linked[is_view] / links.totals[is_view]
-            weights[is_view] = np.minimum(weights[is_view] / constants.CLEAR, most)
+            weights[is_view] /= constants.CLEAR  # the layers' partition is blurred
             return Weighing(weights, last.prediction.significant, last)
     weights, last = _learned(sources, start, np.ones_like(is_view), rng)
     return Weighing(weights, False, last)
@@ -125,10 +122,7 @@ def _learned(
     graph = sources.summed(used)
     last = _first_trial(sources, used, graph, rng)
     for _ in range(constants.ROUNDS):
-        if last.prediction.reliability >= constants.CLEAR and not graph.small:
-            weights = worth(sources, graph, {None: last.labels})  # the labels hardly fit noise
-        else:
-            weights = worth(sources, graph, last.partitions)
+        weights = worth(sources, graph, last.partitions)
         before, used = used, weights * heard
         old, new = (own * totals / (np.abs(own) @ totals) for own in (before, used))
         enough = graph.large and last.prediction.significant
