@@ -64,6 +64,14 @@ PLANTED = {
     "k = 30": {"k": 30, "mixing": [0.68, 0.74, 0.8]},
     "pure noise": {"mixing": [], "noise_layers": 3},
 }
+# The last value of each takes the constant's effect away.
+TRIED = {
+    "INSTABILITY": (9, 18, 36, 0),
+    "VOTE_POWER": (2, 4, 8, 1000),
+    "LEAST_MODULARITY": (0.85, 0),
+    "LEAST_IN_VIEWS": (0.5, 0.85),
+    "MOST_EVIDENCE": (8, 15, 10**6),
+}
 
 
 def run(method: str, data: Labelled, seed: int, layers: list) -> tuple[float, float]:
@@ -202,11 +210,11 @@ def confidence(options: argparse.Namespace) -> None:
 
 
 def chosen_elsewhere(options: argparse.Namespace) -> None:
-    """Choose each exponent of the criterion on one half of the sets, and score it on the other."""
-    print_header("Exponent", "Values tried", "Mean NMI with each", "Chosen on the other half")
+    """Choose each constant on one half of the sets, and score it on the other."""
+    print_header("Constant", "Values tried", "Mean NMI with each", "Chosen on the other half")
     cases = [load(name, 0) for name in LABELLED]
     first = np.arange(len(cases)) < len(TWELVE)
-    for constant, values in ("STABILITY_POWER", (1, 2, 3)), ("VOTE_POWER", (4, 7, 14)):
+    for constant, values in TRIED.items():
         default, scores = getattr(constants, constant), []
         for value in values:
             setattr(constants, constant, value)

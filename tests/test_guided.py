@@ -91,18 +91,17 @@ def test_a_batch_follows_the_formula_with_a_dense_covariance():
     rng = np.random.default_rng(0)
     points, lead = rng.normal(size=(60, 12)).astype(np.float32) / 3, rng.random(60) / 3
     lead[:5] = np.inf
-    labels, sizes = np.repeat([0, 1], [50, 10]), np.repeat([50, 10], [50, 10])
     prior = sp.csr_array(np.full((60, 2), 0.5, np.float32))
     fitted = regression.Regression(points, prior, np.arange(5), np.arange(5) % 2, 1)
     covariance = points @ fitted.ridge.root @ (points @ fitted.ridge.root).T
     risk, expected = acquisition._risk(lead, covariance.diagonal()), []
     for _ in range(10):
         variance = covariance.diagonal() + regression.NOISE
-        gain = risk**acquisition.OWN_POWER * (covariance**2 @ (risk / np.sqrt(sizes))) / variance
+        gain = risk * (covariance**2 @ risk) / variance
         gain[expected] = 0
         expected.append(best := gain.argmax())
         covariance = covariance - np.outer(covariance[best], covariance[best]) / variance[best]
-    assert list(acquisition.most_informative(fitted, labels, lead, np.ones(60)))[:10] == expected
+    assert list(acquisition.most_informative(fitted, lead, np.ones(60)))[:10] == expected
 
 
 @pytest.fixture(params=["regression", "vote"])

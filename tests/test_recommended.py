@@ -171,6 +171,12 @@ def test_noise_gets_little_weight_on_a_small_network(seed):
     assert find([graph, noise], seed=seed).layer_weights[1] < 0.15
 
 
+def test_the_karate_club_outweighs_equal_noise():
+    layers = ([PLAIN["karate"], nx.gnm_random_graph(34, 78, seed=seed)] for seed in range(10))
+    weights = [find(pair, seed=seed).layer_weights[1] for seed, pair in enumerate(layers)]
+    assert np.mean(weights) < 0.1
+
+
 @pytest.mark.parametrize("copies", [1, 5])
 def test_copies_of_a_source_share_one_vote(copies):
     groups, other = groups_of(300, 3), np.arange(300) % 2
@@ -259,6 +265,41 @@ def test_groups_within_groups_are_levels():
         assert score(groups, level) > 0.98
         assert 0.9 < level.stability <= 1
         assert level.levels == parts.levels
+
+
+@pytest.mark.parametrize(("related", "counts"), [(0.002, [24]), (0.03, [3, 24]), (0.12, [3, 24])])
+def test_the_short_search_misses_no_level(related, counts):
+    fine = groups_of(1200, 24)
+    same, family = fine[:, None] == fine, fine[:, None] % 3 == fine % 3
+    parts = find(drawn(np.where(same, 0.6, np.where(family, related, 0.002)), 0))
+    assert [len(level) for level in parts.levels] == counts
+
+
+@pytest.mark.parametrize("shape", [{"k": 8}, {"k": 2}, {"k": 6, "mixing": [0.55, 0.6, 0.65]}])
+@pytest.mark.parametrize("told", [False, True])
+def test_the_search_for_large_networks_loses_little(monkeypatch, shape, told):
+    layers, truth = mc.planted_multiplex(4000, seed=0, **shape)
+    k = shape["k"] if told else None
+    full = mc.nmi(truth, find(layers, k))
+    monkeypatch.setattr("nx_multicomm.methods.blockmodel.constants.LARGE", 10_000)
+    assert mc.nmi(truth, find(layers, k)) > max(full - 0.03, 0.3)
+
+
+def test_k_prefers_a_small_community_to_halves_of_a_large_one():
+    groups = np.repeat(range(4), [100, 100, 150, 10])  # the first two are one, with a faint seam
+    truth = np.maximum(groups, 1)
+    chances = np.where(truth[:, None] == truth, 0.1, 0.004)
+    chances[groups[:, None] == groups] = np.array([0.14, 0.14, 0.12, 0.9])[groups].repeat(
+        np.bincount(groups)[groups]
+    )
+    assert score(truth, find(drawn(chances, 0), 3)) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_links_to_other_communities_place_a_node(seed):
+    groups = groups_of(400, 4)
+    summed = blocks(groups // 2, 0.14, 0.003, seed) + blocks(groups % 2, 0.14, 0.003, seed + 9)
+    assert score(groups, find(summed, 4, seed)) > 0.96
 
 
 def test_k_or_one_scale_gives_one_level():

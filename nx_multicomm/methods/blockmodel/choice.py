@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from nx_multicomm.arrays.agreement import adjusted_rand, nmi
-from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
 from nx_multicomm.methods.blockmodel.candidate import Candidate
 from nx_multicomm.methods.blockmodel.description import view_compression

@@ -183,7 +183,12 @@ def kept_entries(starts: Array, columns: Array, seed: int) -> Array:
     The seeds from one multiple of FOLDS to the next leave out each pair once.
     """
     kept, (split, fold) = np.empty(len(columns), bool), divmod(seed, constants.FOLDS)
-    _draw(as_index(starts), as_index(columns), *np.uint64([split, fold, constants.FOLDS]), kept)
+    _draw(
+        as_index(starts),
+        as_index(columns),
+        *np.array([split, fold, constants.FOLDS], np.uint64),
+        kept,
+    )
     return kept
 
 

@@ -115,6 +115,8 @@ class BlockModel:
         if labels is None:
             return None
         fit = faint_fit(graph, labels, None, k, self._rng)
+        if weighing.last:
+            fit = self._refitted(fit.labels)
         return replace(fit, stability=adjusted_rand(last.labels, fit.labels))
 
     def _divided(

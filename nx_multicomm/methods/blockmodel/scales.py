@@ -67,6 +67,7 @@ class Scales:
         """Resolutions from 1 in steps of `factor`, up to the first that goes too far."""
         least = constants.CLEAR if factor > 1 else constants.MINOR
         resolution, highest, n = 1.0, 0.0, self._graph.n
+        poors = 0
         halves = 0  # resolutions with one cut at most, of which a few are enough
         while 1 / n**2 <= resolution <= n:
             yield resolution
@@ -76,7 +77,10 @@ class Scales:
             poor = modularity < least * highest or modularity <= 0
             if not self._k:
                 halves += labels.max() <= self._graph.components.max() + 1
-                done = poor or (factor < 1 and (self._undivided(labels) or halves > 2))
+                # The first poor partition may lie halfway to a finer level.
+                poors += poor
+                coarsest = poor or self._undivided(labels) or halves > 2
+                done = coarsest if factor < 1 else poors > 1
             elif factor < 1:
                 done = self._surplus(labels) < constants.CLEAR or self._undivided(labels)
             else:

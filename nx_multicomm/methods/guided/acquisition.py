@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.special import expit
 
 from nx_multicomm.arrays.labels import one_hot
 from nx_multicomm.arrays.leaders import best_of_each
@@ -18,33 +17,29 @@ from nx_multicomm.supervision.questions import representatives
 
 # Questions are chosen from, and for, a sample of this many nodes.
 CANDIDATES = 2_000
-# The log odds for a node's community, per standard deviation by which its score leads.
-CONFIDENCE = 5
+# The odds for a node's community rise by this much per standard deviation by which its score leads.
+CONFIDENCE = 10
 # The variance of a node's scores that no other node shares.
 NUGGET = 0.05
-OWN_POWER = 0.75
 
 
-def most_informative(
-    regression: Regression, labels: Array, lead: Array, lots: Array
-) -> Iterator[int]:
-    """Nodes in greedy order of risk[j]^OWN_POWER sum_i weight[i] C[i, j]^2 / (C[j, j] + NOISE).
+def most_informative(regression: Regression, lead: Array, lots: Array) -> Iterator[int]:
+    """Nodes in greedy order of risk[j] sum_i risk[i] C[i, j]^2 / (C[j, j] + NOISE).
 
     C is the posterior covariance of the scores, as if the nodes before had been answered. A node's
-    risk of being wrong comes from its `lead`, which is infinite if it is known. Its weight is that
-    risk over the root of its community's size, so that small communities are reached early.
-    `lots` holds a uniform random number for each node.
+    risk of being wrong comes from its `lead`, which is infinite if it is known. `lots` holds a
+    uniform random number for each node.
     """
     rows, stands_for = _priority_sample(_risk(lead, NUGGET), lots)
     points = times(regression.points[rows], regression.ridge.root)
     risk = _risk(lead[rows], np.einsum("ij,ij->i", points, points)).astype(np.float32)
-    weight = risk * stands_for / np.sqrt(np.bincount(labels), dtype=np.float32)[labels[rows]]
+    weight = risk * stands_for
     with repeatable_blas():
         weighted = points @ (points.T @ (weight[:, None] * points))
     waiting = np.ones(len(rows), dtype=bool)
     while waiting.any():
         variance = np.einsum("ij,ij->i", points, points) + NOISE
-        gain = risk**OWN_POWER * np.einsum("ij,ij->i", weighted, points) / variance
+        gain = risk * np.einsum("ij,ij->i", weighted, points) / variance
         best = np.where(waiting, gain, -np.inf).argmax()
         waiting[best] = False
         yield int(rows[best])
@@ -76,7 +71,8 @@ def similar_hubs(
 
 
 def _risk(lead: Array, variance: Array | float) -> Array:
-    return expit(-CONFIDENCE * lead / np.sqrt(variance + NUGGET))
+    """It falls slowly, so that a large group which rests on one answer is asked about again."""
+    return 1 / (2 + CONFIDENCE * lead / np.sqrt(variance + NUGGET))
 
 
 def _priority_sample(weight: Array, lots: Array) -> tuple[Array, Array]:

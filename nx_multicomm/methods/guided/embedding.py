@@ -16,7 +16,7 @@ from nx_multicomm.linalg.scaling import scaled_both_ways
 from nx_multicomm.methods.blockmodel.profiles import damped, unit_features
 from nx_multicomm.neighbours.layer_features import layer_views
 
-AXES = 64
+AXES = 96
 # A block of coordinates holds about this many numbers at most, so large networks have fewer axes.
 MOST_ENTRIES = 8_000_000
 WALK_STEPS = 8
@@ -33,7 +33,7 @@ def embedding(
     The first says where a lazy random walk on `graph` leads from each node. The second holds the
     principal components of its links and attributes in `network`, whose sources have `shares`.
     """
-    axes = min(AXES, max(MOST_ENTRIES // network.n, AXES // 4))
+    axes = min(AXES, max(MOST_ENTRIES // network.n, AXES // 6))
     walk = _lazy_walk(graph)
     basis = _orthonormal(walk(rng.standard_normal((network.n, axes), dtype=np.float32)))
     diffused = unit_rows(_centred(walk(basis)))

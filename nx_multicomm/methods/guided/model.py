@@ -17,21 +17,21 @@ from nx_multicomm.methods.guided.acquisition import most_informative, similar_hu
 from nx_multicomm.methods.guided.embedding import embedding
 from nx_multicomm.methods.guided.posterior import posterior
 from nx_multicomm.methods.guided.regression import Regression
-from nx_multicomm.methods.guided.subcommunities import indicators, split, subcommunities
-from nx_multicomm.methods.guided.typicality import prevalence, typicality
+from nx_multicomm.methods.guided.subcommunities import split, subcommunities
+from nx_multicomm.methods.guided.typicality import cohesion, prevalence
 from nx_multicomm.methods.guided.voting import vote
 from nx_multicomm.methods.modularity.with_k import with_k
 from nx_multicomm.supervision.colouring import group_columns
 from nx_multicomm.supervision.model import Belief, Constraints
 
-# The prior variance of a shift in the scores of a whole community, and of a distinct part of one.
-COMMUNITY_VARIANCE, PART_VARIANCE = 0.15, 0.7
+# The prior variance of a shift in the scores of a whole community.
+COMMUNITY_VARIANCE = 0.15
 # A label can name a community that holds this much of one of its nodes.
 LEAST_CLAIM = 0.2
 # The regression keeps dense arrays of nodes x communities, and of communities x communities.
 MOST_SCORES, MOST_COMMUNITIES = 50_000_000, 400
-# For asking, a lead shrinks with a node's typicality to this power, if the answers are predictable.
-TYPICALITY_POWER = 3
+# For asking, a lead grows with the share of the node's links in its community, to this power.
+LOYALTY_POWER = 3
 
 
 class GuidedModel:
@@ -70,10 +70,10 @@ class GuidedModel:
         regression = Regression(self._points, start.membership, rows, columns, novelty)
         labels, lead = leaders(regression.scores)
         labels[rows] = columns
-        typical = typicality(self._graph, labels)
-        # Where the fit predicts the answers, the errors left are among nodes whose links scatter.
-        scatter = np.minimum((typical + 1e-9) / (_community_mean(typical, labels) + 1e-9), 1)
-        lead *= scatter ** (TYPICALITY_POWER * regression.accuracy**4)
+        loyalty, typical = cohesion(self._graph, labels)
+        # A node whose links scatter more than its fellows' do is less sure than its lead says.
+        loyalty = (loyalty + 1e-3) ** LOYALTY_POWER
+        lead *= loyalty / _community_mean(loyalty, labels)
         # A community's first answer names it, which a node on its border does badly.
         lead = np.where(np.isin(labels, columns), lead, _community_mean(lead, labels))
         lead[constraints.labelled] = np.inf
@@ -81,7 +81,7 @@ class GuidedModel:
             Fit(labels, regression.scores - regression.scores.min()),
             doubt=-lead,
             typicality=typical,
-            shortlist=partial(most_informative, regression, labels, lead, self._lots),
+            shortlist=partial(most_informative, regression, lead, self._lots),
             held_out=regression.held_out,
             unexplained=lambda: prevalence(regression.credibility < 0.5, rows, self._typicality),
             refine=partial(posterior, regression, self._blocks, constraints, columns, self._k),
@@ -95,7 +95,7 @@ class GuidedModel:
 
     @cached_property
     def _typicality(self) -> Array:
-        return typicality(self._graph, self.unsupervised.labels)
+        return cohesion(self._graph, self.unsupervised.labels)[1]
 
     @cached_property
     def _parts(self) -> Array:
@@ -107,8 +107,7 @@ class GuidedModel:
         rng = np.random.default_rng(self._seeds[1])
         axes = embedding(self._original, self._graph, self.unsupervised.weights or {}, rng)
         communities = COMMUNITY_VARIANCE**0.5 * self._membership.toarray()
-        parts = PART_VARIANCE**0.5 * indicators(self._graph, self.unsupervised.labels, self._parts)
-        return np.hstack([axes, communities, parts], dtype=np.float32)
+        return np.hstack([axes, communities], dtype=np.float32)
 
 
 def _community_mean(values: Array, labels: Array) -> Array:

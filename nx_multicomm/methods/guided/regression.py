@@ -13,10 +13,9 @@ from nx_multicomm.linalg.dense import times
 from nx_multicomm.methods.guided.calibration import Calibration
 
 # Before any answer, a node's scores are its unsupervised membership times this.
-PRIOR_MEAN = 0.5
+PRIOR_MEAN = 0.25
 # The variance of a right answer about its node's scores.
 NOISE = 0.3
-REWEIGHTINGS = 2
 
 
 class Ridge:
@@ -57,21 +56,12 @@ class Regression:
         self.ridge = Ridge(known, residuals, np.full(len(rows), NOISE))
         scores = mean * before + self.ridge.held_out
         self.calibration = Calibration.fitted(before, scores, columns)
-        for _ in range(REWEIGHTINGS):
-            self.held_out = self.calibration.shares(before, scores)
-            self.credibility = self.calibration.credibility(self.held_out, columns)
-            # This noise scales an answer's pull on its own node by its credibility.
-            odds_against = 1 / np.maximum(self.credibility, 1e-3) - 1
-            noise = NOISE + (self.ridge.held_out_variance + NOISE) * odds_against
-            self.ridge = Ridge(known, residuals, noise)
-            scores = mean * before + self.ridge.held_out
-
-    @property
-    def accuracy(self) -> float:
-        """The share of the answers that the others predict. A label's first is no test."""
-        predicted = self.held_out.argmax(axis=1) == self._columns
-        weight = 1 - 1 / np.bincount(self._columns)[self._columns]
-        return float(weight @ predicted / (weight.sum() + 0.5))
+        self.held_out = self.calibration.shares(before, scores)
+        self.credibility = self.calibration.credibility(self.held_out, columns)
+        # This noise scales an answer's pull on its own node by its credibility.
+        odds_against = 1 / np.maximum(self.credibility, 1e-3) - 1
+        noise = NOISE + (self.ridge.held_out_variance + NOISE) * odds_against
+        self.ridge = Ridge(known, residuals, noise)
 
     @cached_property
     def scores(self) -> Array:

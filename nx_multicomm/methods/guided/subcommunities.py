@@ -6,14 +6,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from nx_multicomm.arrays.fit import Fit
-from nx_multicomm.arrays.labels import one_hot
 from nx_multicomm.arrays.leaders import leaders
 from nx_multicomm.arrays.network import Array, Layer, Network
 from nx_multicomm.methods.modularity.louvain import louvain
 
 # Parts stay apart if they have under this share of the links between them that chance would give.
 RESOLUTION = 0.5
-MOST_PARTS = 32
 
 
 def subcommunities(graph: sp.csr_array, labels: Array, rng: np.random.Generator) -> Array:
@@ -30,27 +28,6 @@ def subcommunities(graph: sp.csr_array, labels: Array, rng: np.random.Generator)
     inside.eliminate_zeros()
     layer = Layer("inside", inside, False, np.ones(n, dtype=bool))
     return louvain(Network(n, (layer,)), rng, RESOLUTION * np.count_nonzero(volumes))
-
-
-def indicators(graph: sp.csr_array, labels: Array, parts: Array) -> Array:
-    """A column for each of the most distinct parts: 1 on its nodes if no link leaves it."""
-    members = one_hot(parts)
-    between = sp.coo_array(members.T @ (graph @ members))
-    owner = np.zeros(members.shape[1], np.intp)
-    owner[parts] = labels
-    volume = np.bincount(
-        between.row, between.data * (owner[between.row] == owner[between.col]), len(owner)
-    )
-    rest = np.bincount(owner, volume)[owner] - volume
-    by_chance = volume * rest / (volume + rest + 1e-30)
-    # One link's worth of doubt keeps tiny parts out.
-    leaving = volume - between.diagonal() + graph.data.sum() / max(graph.nnz, 1)
-    distinctness = 1 - leaving / (by_chance + 1e-30)
-    chosen = np.argsort(-distinctness * (distinctness > 0) * np.bincount(parts), kind="stable")[
-        :MOST_PARTS
-    ]
-    chosen = chosen[distinctness[chosen] > 0]
-    return ((parts[:, None] == chosen) * np.sqrt(distinctness[chosen])).astype(np.float32)
 
 
 def split(fit: Fit, parts: Array, rows: Array, columns: Array) -> Fit:

@@ -9,10 +9,10 @@ from nx_multicomm.arrays.network import Array
 from nx_multicomm.runtime.kernels import kernel
 
 
-def typicality(graph: sp.csr_array, labels: Array) -> Array:
-    """The share of a node's links that stay in its community, shrunk where they are few."""
+def cohesion(graph: sp.csr_array, labels: Array) -> tuple[Array, Array]:
+    """The share of a node's links that stay in its community: plain, and shrunk if few."""
     inside, degree = _strengths(graph.indptr, graph.indices, graph.data, labels.astype(np.int32))
-    return inside / (degree + (degree.mean() or 1))
+    return inside / (degree + 1e-30), inside / (degree + (degree.mean() or 1))
 
 
 def prevalence(marked: Array, rows: Array, typical: Array) -> float:
