@@ -8,7 +8,6 @@ import numpy as np
 import scipy.sparse as sp
 
 from nx_multicomm.arrays.fit import Fit
-from nx_multicomm.arrays.leaders import leaders
 from nx_multicomm.arrays.network import Array
 
 
@@ -46,6 +45,8 @@ def relabelled(fit: Fit, labels: Array) -> Fit:
         rows, best = np.arange(len(labels)), merged.argmax(axis=1)
         merged[rows, best], merged[rows, labels] = merged[rows, labels], merged[rows, best]
         return replace(fit, labels=labels, membership=merged)
+    from nx_multicomm.arrays.leaders import leaders  # it loads numba
+
     entries = sp.coo_array(merged)
     row, column = entries.row, entries.col
     best = leaders(entries.tocsr())[0][row]

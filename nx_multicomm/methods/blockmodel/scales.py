@@ -77,10 +77,11 @@ class Scales:
             poor = modularity < least * highest or modularity <= 0
             if not self._k:
                 halves += labels.max() <= self._graph.components.max() + 1
-                # The first poor partition may lie halfway to a finer level.
+                # The first poor partition may lie halfway to a finer level. Where views lead,
+                # the floor on modularity is low, and one more step would join the vote.
                 poors += poor
                 coarsest = poor or self._undivided(labels) or halves > 2
-                done = coarsest if factor < 1 else poors > 1
+                done = coarsest if factor < 1 else poors > (not self._views_lead)
             elif factor < 1:
                 done = self._surplus(labels) < constants.CLEAR or self._undivided(labels)
             else:
