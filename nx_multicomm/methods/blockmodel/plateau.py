@@ -29,20 +29,30 @@ def plateau(graph: Graph, labels: Array, k: int | None, rng: np.random.Generator
         sample, before, last = graph.sample(seed), labels, agreement
         resolution = _suited_resolution(graph, before)
         labels = refined(sample, sample.louvain(resolution, rng))
-        agreement = adjusted_rand(before[sample.linked], labels[sample.linked])
+        agreement = stability = adjusted_rand(before[sample.linked], labels[sample.linked])
+        if graph.large and agreement <= constants.SAME:
+            # Greedy moves can stall on a large sample, so all the links judge its further cuts.
+            labels = _reconciled(graph, before, labels, resolution, rng)
+            agreement = adjusted_rand(before, labels)
         if not last < agreement <= constants.SAME:
             break
     if agreement <= constants.SAME or not labels.any():
         return None
-    # Moves can join what one sample has split, but cannot split what it has joined.
-    labels = refined(graph, graph.louvain(resolution, rng, start=meet(before, labels)))
+    labels = _reconciled(graph, before, labels, resolution, rng)
     if k and labels.max() != k - 1:
         if not graph.large or np.count_nonzero(np.bincount(labels) > 1) < k:
             return None
         labels = graph.with_count(refined(graph, graph.with_count(labels, k)), k)
     if not graph.large and (_has_coarser(graph, labels, rng) or _has_finer(graph, labels, rng)):
         return None
-    return replace(polished(graph, labels, keep_count=bool(k)), stability=agreement)
+    return replace(polished(graph, labels, keep_count=bool(k)), stability=stability)
+
+
+def _reconciled(
+    graph: Graph, one: Array, other: Array, resolution: float, rng: np.random.Generator
+) -> Array:
+    """Moves can join what one partition has split, so they start from the cuts of both."""
+    return refined(graph, graph.louvain(resolution, rng, start=meet(one, other)))
 
 
 def _suited_resolution(graph: Graph, labels: Array) -> float:
