@@ -17,7 +17,7 @@ from nx_multicomm.methods.blockmodel.spectral import spectral_labels
 def faint_fit(
     graph: Graph, spectral: Array, greedy: Array | None, k: int | None, rng: np.random.Generator
 ) -> Fit:
-    """Of the posteriors from the `spectral` start and any `greedy` one, best compression.
+    """The posterior that compresses best, from the `spectral` start or from any `greedy` one.
 
     Without k, the communities that chance gave the greedy start are dissolved first. And the
     smallest communities leave no eigenvalue, so more are added for as long as that helps.

@@ -178,7 +178,6 @@ def _components(graph: Graph) -> Fit:
 def _with_doubt(fit: Fit, candidate: Candidate) -> Fit:
     """The fit with the candidate's stability, and hedged by where its repeats lead."""
     graph = candidate.graph
-    candidate.repeat(constants.FOLDS)
     if not graph.large and candidate.prediction.reliability >= constants.CLEAR:
         fit = hedged(fit, list(candidate.repeats.values()))
     return replace(fit, stability=candidate.stability)

@@ -14,7 +14,7 @@ from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
 from nx_multicomm.methods.blockmodel.graph import Graph, sample_seeds
 from nx_multicomm.methods.blockmodel.prediction import predicted
-from nx_multicomm.methods.blockmodel.refinement import polished, refined
+from nx_multicomm.methods.blockmodel.refinement import polished, refined, refined_to
 from nx_multicomm.methods.modularity.rows import Rows
 
 
@@ -42,7 +42,7 @@ def plateau(graph: Graph, labels: Array, k: int | None, rng: np.random.Generator
     if k and labels.max() != k - 1:
         if not graph.large or np.count_nonzero(np.bincount(labels) > 1) < k:
             return None
-        labels = graph.with_count(refined(graph, graph.with_count(labels, k)), k)
+        labels = refined_to(graph, labels, k)
     if not graph.large and (_has_coarser(graph, labels, rng) or _has_finer(graph, labels, rng)):
         return None
     return replace(polished(graph, labels, keep_count=bool(k)), stability=stability)

@@ -23,6 +23,11 @@ def refined(graph: Graph, labels: Array) -> Array:
     return labels if _much_worse(graph, moved, labels) else closed(moved)
 
 
+def refined_to(graph: Graph, labels: Array, k: int) -> Array:
+    """Exactly k refined communities. Refining may empty one, so the count is set twice."""
+    return graph.with_count(refined(graph, graph.with_count(labels, k)), k)
+
+
 def polished(graph: Graph, labels: Array, keep_count: bool = True) -> Fit:
     """The posterior near `labels`, with as many communities if it is to `keep_count`.
 

@@ -11,7 +11,7 @@ from nx_multicomm.arrays.network import Array
 from nx_multicomm.methods.blockmodel import constants
 from nx_multicomm.methods.blockmodel.candidate import Candidate, Optimiser, Samples
 from nx_multicomm.methods.blockmodel.graph import Graph
-from nx_multicomm.methods.blockmodel.refinement import refined
+from nx_multicomm.methods.blockmodel.refinement import refined, refined_to
 from nx_multicomm.methods.blockmodel.spectral import spectral_labels
 from nx_multicomm.runtime.progress import progress
 
@@ -118,7 +118,6 @@ class Scales:
         )
 
     def _candidate(self, labels: Array, optimiser: Optimiser, k: int | None) -> Candidate:
-        graph = self._graph
         if k and labels.max() != k - 1:
-            labels = graph.with_count(refined(graph, graph.with_count(labels, k)), k)
+            labels = refined_to(self._graph, labels, k)
         return Candidate(self._samples, labels, optimiser, k)
